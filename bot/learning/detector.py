@@ -1,0 +1,301 @@
+"""Notice corrections by their wording alone. Precision comes first: the model catches the rest."""
+
+import re
+from typing import Literal
+
+import msgspec
+
+from bot.learning import phrases as p
+from knowledge.words import CJK, fold
+
+# In UTF-8 bytes, which weighs a Chinese character about as it weighs in meaning.
+LONGEST_MESSAGE = 1200
+LONGEST_CLEAR = 240
+LONGEST_TERM = 30
+MASK = "□"
+
+_SENTENCE = re.compile(r"\S(?:[^.!?。\n]|\.(?=\S))*[.!?。]*")
+# Chinese is often typed with a space for a comma.
+_BREAK = re.compile(rf"[,;:—–…~]+|\.\.+| - |(?<=[{CJK}]) (?=[{CJK}])|[.!?。]+$")
+_EDGES = " \t\n,，;；:：、—–-"
+
+
+class Signal(msgspec.Struct, frozen=True):
+    """What a message says about Heedful's replies. Texts are in the person's own words."""
+
+    kind: Literal["redo", "standing", "fix"]
+    instruction: str = ""  # the lasting instruction, or the reason given with a redo or fix
+    rest: str = ""  # a separate question or request that still needs an answer
+    part: str = ""  # a redo of "title", the "first" or "last" paragraph, or a numbered one
+    clear: bool = False  # a standing instruction that is safe to save just as it was said
+
+
+class _Clause(msgspec.Struct, frozen=True):
+    start: int
+    end: int  # includes the punctuation after it
+    text: str  # folded, without that punctuation or an opening "please"
+    asks: bool
+
+
+_Sentence = list[_Clause]
+
+
+def detect(message: str) -> Signal | None:
+    """The correction that a message makes, if its wording leaves no doubt."""
+    sentences = _read(message)
+    return _standing(message, sentences) or _redo(message, sentences) or _fix(message, sentences)
+
+
+def is_one_off(text: str) -> bool:
+    """Whether the text says that it is for this time only."""
+    own = _own_words(text)
+    lasting = p.FROM_NOW_ON.regex.search(own) or p.NOT_ONLY_NOW.regex.search(own)
+    return bool(p.ONE_OFF.regex.search(own)) and not lasting and "以后" not in own
+
+
+def is_reason(text: str) -> bool:
+    """Whether the text answers "What was off?", as opposed to moving on."""
+    said = [c for sentence in _read(text) for c in sentence if c.text]
+    if not said or is_approval(text):
+        return False
+    if signal := detect(text):
+        return bool(signal.instruction)
+    said = [c for c in said if not p.DISMISSAL.regex.match(c.text)]
+    if not said or (_wants_answer(said[0]) and not _adjusts(said[0])):
+        return False
+    return any(p.REASON.regex.search(c.text) or p.FLAW.regex.search(c.text) for c in said)
+
+
+def is_approval(text: str) -> bool:
+    """Whether the text praises or accepts the last reply, and says nothing else."""
+    said = [c for sentence in _read(text) for c in sentence]
+    if any(c.asks for c in said) or re.search(r"\bbut\b", fold(text)):
+        return False
+    words = " ".join(c.text for c in said)
+    remainder, praises = p.PRAISE.regex.subn(" ", words)
+    remainder = re.sub(p.PARTICLES, "", p.ASSENT.regex.sub("", remainder))
+    return praises > 0 and not re.search(r"[\w👎😡🙄]", remainder)
+
+
+def _own_words(message: str) -> str:
+    """The message folded, with quotations, code and material to work on masked."""
+    text = p.QUOTED.regex.sub(lambda quote: MASK * len(quote[0]), fold(message))
+    material = p.MATERIAL.regex.search(text)
+    if material and not p.LATER.regex.search(text, 0, material.end()):
+        return text[: material.end()].replace("\n", " ").ljust(len(text), MASK)
+    return text
+
+
+def _read(message: str) -> list[_Sentence]:
+    if len(message.encode(errors="replace")) > LONGEST_MESSAGE:
+        return []
+    text = _own_words(message)
+    return [_clauses(text, *sentence.span()) for sentence in _SENTENCE.finditer(text)]
+
+
+def _clauses(text: str, start: int, stop: int) -> _Sentence:
+    clauses = []
+    for end, after in [*(b.span() for b in _BREAK.finditer(text, start, stop)), (stop, stop)]:
+        if start < after:
+            words = p.LEAD.regex.sub("", " ".join(text[start:end].split()), count=1)
+            clauses.append(_Clause(start, after, words, "?" in text[end:after]))
+        start = after
+    return clauses
+
+
+def _slice(message: str, clauses: list[_Clause]) -> str:
+    said = [c for c in clauses if re.search(rf"[\w{MASK}]", c.text)]
+    return message[said[0].start : said[-1].end].strip(_EDGES) if said else ""
+
+
+def _is_question(clause: _Clause) -> bool:
+    """A real question, which "could you stop that?" and "…好嗎?" are not."""
+    if p.POLITE.regex.search(p.LATER.regex.sub("", clause.text).strip()):
+        return False
+    return clause.asks or bool(p.QUESTION.regex.search(clause.text))
+
+
+def _wants_answer(clause: _Clause) -> bool:
+    text = clause.text
+    if polite := p.COULD_YOU.regex.match(text):
+        text = text[polite.end() :]
+    return bool(text) and (_is_question(clause) or bool(p.REQUEST.regex.match(text)))
+
+
+def _adjusts(clause: _Clause) -> bool:
+    """Whether a request is about the reply's manner ("make it shorter"), and not a new task."""
+    return not _is_question(clause) and bool(p.ADJUSTMENT.regex.search(clause.text))
+
+
+def _is_remark(clause: _Clause) -> bool:
+    """Politeness, or a comment on the reply: nothing that needs an answer of its own."""
+    return (
+        not re.search(r"\w", clause.text)
+        or (
+            not _is_question(clause)
+            and bool(p.REMARK.regex.search(clause.text) or _objects(clause) or _adjusts(clause))
+        )
+        or bool(p.UNDERSTOOD.regex.fullmatch(clause.text))
+    )
+
+
+def _objects(clause: _Clause) -> bool:
+    return bool(p.FIX.regex.match(clause.text) or p.COMPLAINT.regex.match(clause.text))
+
+
+def _split_off_request(clauses: list[_Clause]) -> tuple[list[_Clause], list[_Clause]]:
+    for i, clause in enumerate(clauses):
+        if _wants_answer(clause) and not _is_remark(clause):
+            return clauses[:i], clauses[i:]
+    return clauses, []
+
+
+def _rest(message: str, *stretches: list[_Clause]) -> str:
+    return " ".join(_slice(message, s) for s in stretches if not all(map(_is_remark, s)))
+
+
+def _flat(sentences: list[_Sentence]) -> list[_Clause]:
+    return [clause for sentence in sentences for clause in sentence]
+
+
+def _standing(message: str, sentences: list[_Sentence]) -> Signal | None:
+    for i, sentence in enumerate(sentences):
+        if not (
+            found := _lasting(sentence, alone=sum(bool(c.text) for c in _flat(sentences)) == 1)
+        ):
+            continue
+        at, certain = found
+        rule, after = _rule_around(sentence, at)
+        later = sentences[i + 1 :]
+        while not after and later and _continues_rule(later[0]):
+            rule, later = rule + later[0], later[1:]
+        earlier = _flat(sentences[:i]) + sentence[: sentence.index(rule[0])]
+        rest = _rest(message, earlier, after + _flat(later))
+        if rest and not certain:
+            return None
+        instruction = _slice(message, rule)
+        return Signal("standing", instruction, rest, clear=certain and _is_clear(instruction))
+    return None
+
+
+def _lasting(sentence: _Sentence, *, alone: bool) -> tuple[int, bool] | None:
+    """The clause that gives a lasting instruction, and whether it is surely about the replies."""
+    text = ",".join(c.text for c in sentence)
+    for i, clause in enumerate(sentence):
+        if p.REPORTED.regex.search(clause.text):
+            return None
+        if p.LATER.regex.search(clause.text):
+            return _marked(sentence, i)
+        if is_one_off(text):
+            continue
+        about = bool(p.ABOUT_REPLIES.regex.search(",".join(c.text for c in sentence[i : i + 2])))
+        if p.TOLD_YOU.regex.match(clause.text) and about:
+            return i, True
+        if p.HABIT.regex.match(clause.text) and about and not _is_question(clause):
+            return (i, True) if all(map(_is_remark, sentence[:i])) else None
+        if alone and p.BAN.regex.match(clause.text) and not clause.asks:
+            return i, False
+    return None
+
+
+def _marked(sentence: _Sentence, i: int) -> tuple[int, bool] | None:
+    """The same, for a sentence with "from now on" or its like in clause `i`."""
+    text = ",".join(c.text for c in sentence[i:])
+    near = [*range(i, min(i + 3, len(sentence))), *range(i)[-1:]]
+    for j in near:
+        clause = sentence[j]
+        if _is_question(clause) or p.RESOLUTION.regex.match(_unmarked(clause)):
+            return None
+        if p.INSTRUCTION.regex.search(_unmarked(clause)):
+            about = bool(p.ABOUT_REPLIES.regex.search(text + "," + clause.text))
+            if about or p.ADDRESSED.regex.search(clause.text) or p.FROM_NOW_ON.regex.search(text):
+                return max(i, j), about
+    plain = p.FROM_NOW_ON.regex.search(text) and any(_unmarked(c) for c in sentence)
+    return (i, False) if plain and len(sentence) - i <= 2 else None
+
+
+def _unmarked(clause: _Clause) -> str:
+    return p.LEAD.regex.sub("", p.LATER.regex.sub("", clause.text), count=1).strip()
+
+
+def _rule_around(sentence: _Sentence, at: int) -> tuple[list[_Clause], list[_Clause]]:
+    """The clauses of a sentence that make up its instruction, and any request that follows."""
+    asked = [i for i, c in enumerate(sentence[:at]) if _is_question(c) or not c.text]
+    more, after = _split_off_request(sentence[at + 1 :])
+    return sentence[max(asked, default=-1) + 1 : at + 1] + more, after
+
+
+def _continues_rule(sentence: _Sentence) -> bool:
+    said = [c for c in sentence if c.text]
+    if not said or is_one_off(said[0].text):
+        return False
+    return bool(_lasting(sentence, alone=False)) or _adjusts(said[0])
+
+
+def _is_clear(instruction: str) -> bool:
+    text = _own_words(instruction)
+    # A quoted word or two is the thing to ban or use; a longer quotation is someone else's text.
+    return (
+        len(instruction.encode(errors="replace")) <= LONGEST_CLEAR
+        and text.count(MASK) <= LONGEST_TERM
+        and not p.UNCLEAR.regex.search(text)
+    )
+
+
+def _redo(message: str, sentences: list[_Sentence]) -> Signal | None:
+    clauses = _flat(sentences)
+    for i, clause in enumerate(clauses):
+        before, after = clauses[:i], clauses[i + 1 :]
+        if command := _redo_command(clause, before, after):
+            said, asked = _split_off_request(after)
+            if tail := clause.text[command.end() :].strip():
+                start = fold(message).rfind(
+                    tail.split()[0], clause.start, clause.end - len(tail) + len(tail.split()[0])
+                )
+                said = [_Clause(start, clause.end, tail, False), *said]
+            reasons = [c for c in before if not p.REJECTION.regex.fullmatch(c.text)]
+            if _slice(message, reasons) and _slice(message, said):
+                reasons += said
+            part = _part(command[0]) or _part(
+                ",".join(c.text for c in said if p.ONLY.regex.match(c.text))
+            )
+            said = [c for c in said if not (p.ONLY.regex.fullmatch(c.text))]
+            instruction = _slice(message, reasons) or _slice(message, said)
+            return Signal("redo", instruction, _slice(message, asked), part)
+        if not (_is_remark(clause) or p.REJECTION.regex.match(clause.text)):
+            break
+    return None
+
+
+def _redo_command(
+    clause: _Clause, before: list[_Clause], after: list[_Clause]
+) -> re.Match[str] | None:
+    if any(c.text and not c.text.strip(MASK + " ") for c in after):
+        return None  # "redo this: <text>" is about that text
+    text = re.sub(rf"{p.PARTICLES}吗?$", "", clause.text)
+    if command := p.REDO.regex.fullmatch(text):
+        return command
+    command = p.REDO.regex.match(text)
+    if command and p.CONSTRAINT.regex.match(text[command.end() :].strip()):
+        return command
+    objected = any(c.text for c in before)
+    return p.BARE_REDO.regex.fullmatch(text) if objected or not any(c.text for c in after) else None
+
+
+def _part(text: str) -> str:
+    if numbered := p.NUMBERED_PART.regex.search(text):
+        number = str(int(numbered[1] or numbered[2]))
+        return "first" if number == "1" else number
+    return next((name for name, words in p.ORDINALS.items() if re.search(words, text)), "")
+
+
+def _fix(message: str, sentences: list[_Sentence]) -> Signal | None:
+    clauses = _flat(sentences)
+    opening = [c for c in clauses if c.text][:2]
+    if not any(map(_objects, opening)) or p.REPORTED.regex.search(opening[0].text):
+        return None
+    if not (
+        _is_remark(opening[0]) or _objects(opening[0]) or p.REJECTION.regex.match(opening[0].text)
+    ):
+        return None
+    return Signal("fix", _slice(message, clauses))

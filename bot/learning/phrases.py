@@ -1,0 +1,255 @@
+"""The wordings that the detector knows, in English and Chinese.
+
+Patterns read folded text (lower case, half width, Simplified), in which quotations are masked.
+"""
+
+# ruff: noqa: E501 (a pattern reads best on one line)
+
+import re
+from functools import cached_property
+
+
+class Phrases:
+    """Alternatives, one or more a line. Compiled at first use, which keeps start-up quick."""
+
+    def __init__(self, lines: str) -> None:
+        self._source = "|".join(line.strip() for line in lines.strip().splitlines())
+
+    def __str__(self) -> str:
+        return f"(?:{self._source})"
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        # With ASCII, \b also falls between a Latin word and a Chinese character.
+        return re.compile(self._source, re.ASCII)
+
+
+QUOTED = Phrases(r"""
+    ```[\s\S]*?(?:```|$)|`[^`\n]+`|"[^"]*"|“[^“”]*”|「[^「」]*」|『[^『』]*』|《[^《》]*》
+    (?<![a-z0-9])'[^'\n]+(?:'[a-z][^'\n]*)?'(?![a-z])|(?<![^\n])>[^\n]*|https?://[!-~]+
+""")
+# Whatever follows is something to work on, and is not addressed to Heedful.
+MATERIAL = Phrases(r"""
+    \b(?:translat|proofread|summari[sz]|rewrit|rephras|polish|edit|correct|fix|check|continu|complet)[^:\n]{0,60}[:\n]
+    \b(?:following|below|said|says|wrote|writes|lyrics|sentence|text|message|e-?mail|quote)\b[^:\n]{0,30}:
+    (?:翻译|翻成|译成|润色|改写|校对|总结|摘要|续写|修改|造句|以下|下面|下列|这句|这段|歌词|[^我]说|写道)[^:\n]{0,20}[:\n]
+    ^(?:please )?translate\b|^how (?:do|would) (?:you|i) say\b
+""")
+# A clause that hands over the words around it: "…, in Japanese?", "my boss said, …".
+REPORTED = Phrases(r"""
+    \b(?:he|she|they|(?:my|our|the|his|her) \w+) (?:just |always |once )?(?:said|says|told|tells|wrote|asked)\b
+    \b(?:tell|ask|remind|text) (?:him|her|them|my|the)\b|\btranslate (?:this|that|it)\b
+    (?:他|她|们|妈|爸|板|师|管|生|友|事|户|婆|公)(?:都|总是|常|一直|又|刚)?(?:(?:跟|对|和)我)?(?:说|讲|叫我|要我|告诉我)
+    (?:跟|对|告诉|提醒)(?:他|她)|怎么(?:说|讲|翻)|(?:是什么|啥)意思|这句话?|造句
+""")
+
+FILLER = Phrases(r"""
+    (?:please|pls|plz|ok(?:ay)?|oh|hey|hi|hmm+|um+|ugh|well|so|and|but|also|then|now|just|btw|sorry)\b
+    (?:thanks?(?: you)?|thx|cheers|actually|seriously|by the way|one more thing|heedful|kindly)\b
+    请你?|麻烦你?|拜托你?|谢谢你?|谢啦|感谢|多谢|好的|好吧|嗯+|呃|唉|哎|欸|喂|对了|还有|另外|那就|不好意思
+""")
+LEAD = Phrases(rf"(?:{FILLER}|[ ,.!?。~:;…*-])*+")
+PARTICLES = r"(?:[ 吧啦了喔哦啊呀嘛耶欸哈呢]|please|pls|thanks|好吗|好不好|可以吗|行吗|谢谢)*"
+COULD_YOU = Phrases(r"""
+    (?:can|could|would|will) (?:you|u|we)(?: please| just)* |i(?: want| need|'d like| would like) you to\s
+    let'?s |你?(?:可不可以|能不能|可以|能否|能)(?:请你)?|我?(?:希望|要|想请)你
+""")
+QUESTION = Phrases(r"""
+    ^(?:what|who|where|which|why|how|when (?:is|are|do|does|did|will|should|can))\b
+    ^(?:is|are|was|does|did|should|shall|will|would|can|could|do (?:i|you|we|they))\b
+    \?|怎么|怎样|如何|为什么|为何|什么(?!都|的)|哪|多少|是否|是不是|会不会|要不要|该不该|有没有|[吗呢]$
+""")
+REQUEST = Phrases(r"""
+    (?:tell|give|show|write|draft|explain|describe|list|find|make|create|help|suggest|recommend)\b
+    (?:translate|summari[sz]e|plan|remind|calculate|compare|search|look up|send|i need|i want an?)\b
+    现在|帮我|帮忙|给我|告诉我|写|介绍|解释|推荐|翻译|列出|查|提醒我|说说|讲个|讲一|我想(?:问|知道)
+""")
+ONE_OFF = Phrases(r"""
+    \b(?:(?:this|one) time|(?:just )?this once|just once|for (?:now|today|the moment|once)|today only)\b
+    \b(?:(?:for|in|on|just|only) this (?:one|reply|answer|message|post|e-?mail|draft|question|piece))\b
+    \b(?:just|only) (?:today|here|now)\b|\btemporarily\b|\bone-off\b
+    这一?次|这一?回(?![答复覆])|本次|暂时|暂且|就这一?[篇封则个题]|这一?[篇封则题](?:就|先)|今天(?:先|就)|先(?:不要|别|不用)|下不为例
+""")
+NOT_ONLY_NOW = Phrases(
+    r"\bnot (?:just|only) (?:for )?(?:this|now|today)|不(?:只|仅|光|止)是?这|不是只有?这"
+)
+
+# What a reply looks and sounds like.
+STYLE = Phrases(r"""
+    \b(?:emojis?|emoticons?|bullet(?:s|ed)?|(?:numbered )?lists|markdown|bold|italics?|head(?:ing|er)s?|tables)\b
+    \b(?:hashtags?|exclamation|(?:em.?)?dash(?:es)?|semicolons?|punctuation|(?:upper|lower).?case|caps|jargon|slang)\b
+    \b(?:disclaimers?|caveats?|preambles?|filler|fluff|small talk|pleasantries|follow.up questions?|buzzwords?)\b
+    \b(?:apolog\w+|swear\w*|flatter\w*|lectur\w+|hedg\w+|sugar.?coat\w*|(?:call|address)(?:ing)? me)\b
+    表情|颜文字|贴图|条列|列点|分点|项目符号|编号|清单|表格|粗体|加粗|标题|[惊感]叹号|破折号|标点|[全半][形角]|敬语|术语
+    免责|客套|废话|道歉|开场白|说教|奉承|马屁|反问|叫我|称呼|喊我|用语|成语|语气词|井号|星号
+""")
+ABOUT_REPLIES = Phrases(rf"""
+    {STYLE}
+    \b(?:repl(?:y|ies|ying)|answer\w*|respon[ds]\w*|sentences?|words?|paragraphs?|characters|tone|format\w*)\b
+    \b(?:english|chinese|japanese|mandarin|traditional|simplified|spelling|metric|celsius|units|\d\d.hour)\b
+    \b(?:short(?:er)?|brief(?:er)?|concise|formal|casual|polite|direct|verbose|wordy|plain|blunt|to the point)\b
+    \b(?:(?:say|writ|explain|mention|suggest|recommend|translat|summari[sz]|cit|repeat|greet)(?:e|ing)?)\b
+    \b(?:sign(?:ing)?|(?:ask|tell|giv|show|remind)(?:e|ing)? me|(?:start|end|begin|open|clos)(?:e|ing)? (?:\w+ ){{0,3}}with)\b
+    \b(?:sources?|citations?|links?|examples?|code|comments|summary|titles?|drafts?|posts?|e-?mails?|dates|asking)\b
+    回答|回复|回覆|回应|回我|答案|句|字|词|段落|语气|口气|口吻|格式|排版|风格|[中英日]文|[繁简正]体|[公英]制|摄氏|单位|小时制
+    简短|简洁|精简|啰嗦|正式|口语|结论|重点|来源|出处|链接|连结|例子|举例|代码|程式|注释|注解|摘要|总结|开头|结尾|署名|落款
+    贴文|文案|邮件|日期|金额|翻译|解释|推荐|建议|重复|问我|提醒我|给我|跟我|写|说|讲|提到
+""")
+
+# Markers that can only mean "and from now on", and weaker ones that need an instruction after them.
+FROM_NOW_ON = Phrases(r"""
+    \b(?:from (?:now|here|today|this point) on(?:wards?| out)?|going forward|henceforth|starting (?:now|today))\b
+    从(?:现在|今天|此刻|今|此)(?:起|开始|以后|往后)|即日起|今后
+""")
+LATER = Phrases(rf"""
+    {FROM_NOW_ON}
+    \b(?:in (?:the )?future|moving forward|(?:for )?next time|by default|at all times|as a rule|new rule)\b
+    \b(?:for|in) (?:all )?(?:your )?(?:future|all|every) (?:repl|answer|respon|message|post|draft|e-?mail|conversation|chat)\w*
+    \b(?:whenever|every time|each time|any ?time|when) (?:you\b|i (?:ask|say|send|paste|give|type|write|share))
+    ^(?:那么?|你|记住|记得|我希望你?|希望你?)?(?:以后|往后|日后|之后|下次|下回|接下来(?=.*[都律])|每次|每当)
+    ^[^我]{{0,8}}(?:以后|之后)(?:都|一律|请|不要|别)|一律
+""")
+VERB = Phrases(r"""
+    (?:use|answer|reply|respond|write|speak|talk|say|call|address|refer|keep|make|be|give|show|tell|ask)\b
+    (?:add|include|put|start|begin|end|finish|sign|skip|avoid|drop|omit|leave|cut|limit|stick|format|cite)\b
+    (?:mention|explain|translate|summari[sz]e|suggest|recommend|list|provide|send|check|convert|spell|go)\b
+    (?:apologi[sz]e|assume|treat|remember|prefer|default|lead|get|greet|repeat|bold|capitali[sz]e|number)\b
+    (?:wrap|quote|link|round|remind|offer|confirm|double.check|swear|guess|open|close|try|sound|act|attach)\b
+""")
+INSTRUCTION = Phrases(rf"""
+    ^(?:{COULD_YOU}|you (?:should|must|will|need to|have to|are to) )?(?:only |just |please )*{VERB}
+    ^(?:{COULD_YOU}|you (?:should |must )?)?(?:do not|don'?t|never|always|stop|quit|no|not|only|less|fewer)\b
+    ^i(?:'d| would)? (?:want|like|prefer|need|expect|don'?t want) (?!to\b)
+    \b(?:repl(?:y|ies)|answers?|responses?|titles?|posts?|drafts?|dates|everything) (?:should|must|needs? to|in)\b
+    ^(?!我(?!问|说|贴|传|发|给|叫|请|让|要你|的)|.*(?:想|打算|会|可能)).{{0,14}}?(?:不要|别(?![人的])|不用|不准|不许|禁止|请|一律|都|记得|务必|尽量|直接|只|先|少|改|用|叫我|称呼|给我|帮我|控制|保持|加上|附|要|就|[一短]点|以内|不超过)
+""")
+# Lasting with no marker, provided that the subject is Heedful's replies.
+HABIT = Phrases(rf"""
+    (?:{COULD_YOU}|you (?:should|must|need to) |remember to |make sure (?:to|you) )?(?:(?:always|never(?: ever)?|do(?: not|n'?t) ever) {VERB}|(?:stop|quit) (?:\w+ing|with)\b)
+    no more\b|enough with\b|(?:do not|don'?t) .*\b(?:again|any ?more|every|all the time)\b|(?:do not|don'?t) (?:keep|always)\b
+    (?:do not|don'?t) (?:call|address) me\b|(?:call|address) me (?:as )?(?!at\b|back|when|if|later|tomorrow|an? |in\b|on\b|crazy)\S+(?: \S+)?$
+    keep (?:all )?(?:your|all) (?:answers|replies|responses)|i prefer .*\b(?:answers|replies|responses)\b
+    {COULD_YOU}?你?(?:回答|回复|回覆)?时?(?:(?:不要|别|不准|不许|不用)(?:再|老是?|总是|一直|每次|每句|动不动)|永远|(?:千万|绝对|再也)(?:不要|别)|停止)
+    (?:不要|别)(?:叫|称呼|喊)我|(?:叫|称呼)我.{{1,6}}就(?:好|行|可以)|(?:记住|记得).*(?:都|不要|别)|(?:所有|每[个则次条]|你的)(?:回答|回复|回覆).*(?:都|要)
+""")
+TOLD_YOU = Phrases(r"""
+    i(?:'ve| have)? (?:already |just )?(?:told|asked) you(?: before| already)?,? (?:not|to|no|never|don'?t)\b
+    i (?:already )?said,? (?:no|not to|never|don'?t|stop)\b|how many times (?:do|have|must) i\b|you keep \w+ing
+    (?:didn'?t i|i thought i) (?:tell|told|ask|asked|say|said)\b|why (?:do you keep|are you still) \w+ing
+    我?(?:不是|都|已经|早就|之前|上次|刚刚?才?)*(?:跟你|和你)?(?:说|讲|告诉你|提醒)过.{0,6}(?:不要|别|要|用)
+    我?(?:不是|都)(?:说|叫你)了?(?:不要|别|要|用)|(?:跟你)?(?:说|讲)了?(?:多少|几)[次遍]|你?怎么又(?:用|加|叫)
+""")
+BAN = Phrases(rf"""
+    (?:do not|don'?t|no|avoid)(?: use| add| using| any| so many)* {STYLE}(?: points?| marks?)?{PARTICLES}$
+    (?:不要|别|不准|少)(?:用|使用|加|放)?{STYLE}(?:符号|式)?{PARTICLES}$
+""")
+RESOLUTION = Phrases(r"""
+    \b(?:i|we)(?:'ll| will|(?:'m|'re| am| are) (?:going to|gonna)| want to| plan| promise| swear| decided?| hope| should)
+    我们?(?:要|想|会|决定|打算|一定|再也|不再|就|得)
+""")
+# An instruction that leans on something else in the chat cannot stand as a rule by itself.
+UNCLEAR = Phrases(r"""
+    \b(?:like|do|doing|say|saying|use|using) (?:this|that|it|so)\b(?! \w)|\b(?:this|that) (?:way|format|style|tone|word)\b
+    \b(?:above|the same)\b|[这那]样|[这那]么(?:写|说|做)|[这那][种个]|上面|刚才
+""")
+
+PART_NOUNS = "(?:title|tone|answer|reply|ending|intro|first|second|last|format)"
+POLITE = Phrases(rf"""
+    ^{COULD_YOU}(?:not |stop |quit |always |never |avoid |不要|别|都|少|再|只|用|直接|{VERB}(?! me\b))
+    ^{COULD_YOU}(?:call|address) me|(?:好吗|好不好|可以吗|行吗|行不行)$|^(?:回答|回复|回覆)?(?:可以|能不能|可不可以)(?:不要|别|都)
+    ^(?:不要|别).*(?:什么|怎么|哪)
+""")
+ADDRESSED = Phrases(
+    r"\b(?:you|your|me|please|don'?t|do not|never|always)\b|你|请|帮我|给我|^(?:以后|今后)都?(?:不要|别|不准)"
+)
+ADJUSTMENT = Phrases(rf"""
+    ^(?:{COULD_YOU})?(?:(?:make|keep) (?:it|them|things|your|answers|replies)\b|be (?:more|less|brief|concise)|use\b|no (?!idea)|don'?t (?!know)|avoid\b)
+    ^(?:give|tell|show) me (?:just|only|the answer)|^(?:write|say|explain) it\b|^(?:with(?:out)?|more|less|fewer|only|shorter|longer)\b
+    ^(?:也|就|要|再)?(?:不要|别(?![人的])|不用|用|改|少|直接|只要|尽量)|^.{{1,6}}[一短]点[吧啦]?$|就(?:好|行|可以)了?$
+""")
+REMARK = Phrases(rf"""
+    ^(?:it|they|that|those|this|these|you|your|the {PART_NOUNS})\b|^i (?:really |just )?(?:hate|don'?t (?:like|need|want)|can'?t (?:stand|read)|prefer|find|know|mean it)
+    ^(?:no+|nope|nah|yes|great|good|nice|perfect|wrong|remember|note|listen|look|too \w+|not (?:\w+ ?){{1,3}})$
+    ^(?:这|那样|你|很|太|好|真|有点|看[了得起着不]|读起|听起|感觉|写[得的]|不[对行好是太够喜]|我(?:真的|很)?(?:不喜欢|不想|不需要|讨厌|看不|不习惯|觉得|受不了|比较|会看))|^记[住得]了?$
+""")
+UNDERSTOOD = Phrases(
+    r"got it|understood|understand|will you|can you|all ?right|(?:知道|懂|明白|记住|可以|好|行)了?[吗没]|好不好"
+)
+
+ORDINALS = {
+    "title": "title|headline|heading|subject(?: line)?|标题|主旨",
+    "first": "(?:first|1st|opening) paragraph|intro(?:duction)?|opening|第[一1]段|首段|开头",
+    "last": "(?:last|final|closing) paragraph|ending|conclusion|最后一?段|末段|结尾",
+    "2": "(?:second|2nd) paragraph|第[二2]段",
+    "3": "(?:third|3rd) paragraph|第三段",
+    "4": "(?:fourth|4th) paragraph|第四段",
+    "5": "(?:fifth|5th) paragraph|第五段",
+}
+NUMBERED_PART = Phrases(r"paragraph (\d\d?)|第(\d\d?)段")
+PART = Phrases("\n".join([*ORDINALS.values(), r"paragraph \d\d?|第\d\d?段"]))
+ONLY = Phrases(
+    rf"(?:only |only do )?the {PART}(?: only)?$|(?:只要?|就)[改换]?{PART}(?:就好|就行|的?部分)?$"
+)
+_IT = rf"(?:(?:just |only )?(?:it|that(?: one)?|this(?: one)?|everything|(?:the|your|that) (?:last |previous |whole )?(?:one|thing|answer|reply|response|draft|post|e-?mail|translation)|(?:the )?{PART})(?: only)?)"
+_ZH_IT = rf"(?:只要?|就|把|帮我|给我|你|全部|整个|整篇|这[个段篇版次]?|那段|还是|再|请|麻烦|{PART}|的?部分)*"
+_ONCE = r"(?:一?[次遍下个版份篇段]|看看|试试|给我)*"
+REDO = Phrases(rf"""
+    {COULD_YOU}?(?:re-?do|regenerate|retry|start (?:over|again|afresh|from scratch)|try (?:(?:it|that) )?(?:again|once more|one more time))(?: {_IT})?(?: again| from scratch)?
+    {COULD_YOU}?(?:(?:do|write|answer) {_IT} (?:again|over|differently)|(?:scrap|scratch) (?:that|it) and \w+ (?:again|over)|rewrite {_IT} from scratch)
+    {COULD_YOU}?(?:(?:try|take|use) (?:it )?(?:a (?:completely |totally )?different|another) (?:way|approach|angle)|(?:give it|have|take) another (?:go|try|shot|stab))
+    {COULD_YOU}?{_ZH_IT}(?:重新(?:再?(?:写|做|来过?|生成|产生|回答|回复|回覆|答|翻译?|计?算|想|弄|给我?|整理|说))?|重[做写来答翻算试]|(?:打掉|砍掉|推倒)重[练来做写]|从头再?[来写]过?){_ONCE}(?:{PART})?
+    {COULD_YOU}?{_ZH_IT}(?:换一?[个种](?:方式|方法|说法|写法|角度|思路|风格|版本)再?(?:写|说|讲|回答|来|重写)?{_ONCE}|再(?:试|来|写|做|生成)一[次遍]|再试试|再写一版)
+""")
+# With an instruction after it, this asks for an edit of the reply and not for a fresh start.
+BARE_REDO = Phrases(rf"""
+    {COULD_YOU}?(?:rewrite(?: {_IT})?|again|do.over|scrap that)|{_ZH_IT}换一个
+""")
+CONSTRAINT = Phrases(r"""
+    (?:but|and|with(?:out)?|using|in|as|so|this time|no|not|more|less|make|keep|because|\w+er)\b|但|不要|别|要|用|这次|得|[^ ]{1,3}一点
+""")
+
+_WRONG = r"(?:wrong|incorrect|inaccurate|false|mistaken|not (?:quite |really )?(?:right|correct|true|accurate|it))"
+_ZH_WRONG = r"(?:不太?对|不太?正确|不准确|有误|错了|错误|是错的|有错|有问题|不符合?|不一致)"
+FIX = Phrases(rf"""
+    (?:no+,? )?(?:that|this|it|you|(?:your|the|that) (?:\w+ )?(?:answer|reply|response|calculation|translation|result))(?:'?s|'re| is| are| was| seems| looks)(?: still| all| just| completely| totally)? {_WRONG}
+    (?:still )?{_WRONG}(?: answer| again)?$|(?:that|this) (?:isn'?t|can'?t be|doesn'?t (?:seem|sound|look)) (?:right|correct|true)
+    (?:(?:that|this|it)(?:'?s| is) not |(?:that|this) isn'?t |not )what i (?:\w+ )?(?:ask|mean|want|said|need|was|had)
+    no+,? i (?:meant?|said|asked|wanted)\b|i (?:meant|asked (?:you )?for|didn'?t (?:ask|say|mean that))\b
+    (?:i think )?you(?:'ve| have)? (?:forgot|missed|misunderstood|misread|ignored|left out|got (?:\w+ ){{1,3}}wrong|made (?:an? |that |it )(?:mistake|error|up))
+    you (?:still )?(?:didn'?t|did not|haven'?t) (?:answer|follow|include|listen|read|understand)|are you sure(?: about (?:that|this))?$
+    (?:i (?:don'?t think|doubt) (?:that|this)(?:'s| is) (?:right|correct|true))|i (?:think|believe) (?:that|this|you)(?:'s|'re| is| are) {_WRONG}
+    (?:还是|这|这个|这样|完全|好像|根本|又)*{_ZH_WRONG}{PARTICLES}$|不是[这那](?:样|个)(?:的|意思)?{PARTICLES}$
+    (?:我觉得)?你?(?:好像|又|完全|是不是)*(?:搞|弄|说|算|写|理解|记|看|答|翻译?|听)错了|你(?:好像|又)?(?:错了|误会|误解|漏了|漏掉|忘了|忽略了|遗漏)|答非所问
+    (?:我觉得)?(?:你|上面|上述|刚才|刚刚)[^,]{{0,12}}(?:回答|答案|回复|回覆|计算|理解|翻译|说法|结果|[说写算给]的)[^,]{{0,14}}{_ZH_WRONG}
+    我(?:说|问|要|指)的(?:不?是)|我的意思是|我不是(?:这个意思|问|要)|这?不是我(?:想?要|问|说)的|你确定{PARTICLES}吗?$|你并?没有?(?:回答|按照?|理解|遵[守循])
+""")
+_FLAW = r"(?:long|short|formal|casual|wordy|verbose|vague|generic|stiff|salesy|cheesy|technical|complicated|robotic|boring|dry|blunt)"
+_ZH_FLAW = r"(?:长|短|正式|随便|口语|啰嗦|冗长|生硬|官方|笼统|空泛|复杂|无聊|浮夸|夸张|死板|严肃|肉麻|文绉绉)"
+COMPLAINT = Phrases(rf"""
+    (?:(?:that|this|it)(?:'?s| is| was| sounds| reads) )?(?:still |way |a bit |far |much )*too {_FLAW}(?: and (?:too )?\w+)?{PARTICLES}$
+    (?:这个?|这样|你?写[得的]|你?回答得?|语气|还是)*(?:太|有点太?|过于){_ZH_FLAW}{PARTICLES}$
+""")
+REJECTION = Phrases(r"""
+    (?:no+|nope|nah|(?:that's |this is )?(?:no|not) good|not (?:this|that|like that)|i don'?t like (?:it|that|this))$
+    (?:这个?|这样|这版|写[得的])?(?:不行|不好|不是|不要|不满意|不喜欢|不ok)
+""")
+REASON = Phrases(r"""
+    \b(?:too|not|no|never|less|more|fewer|without|should(?:n'?t)?|wrong|missing|lacks?|needs?|instead|rather|stop|avoid)\b
+    n't\b|\b(?:dont|didnt|sound(?:s|ed)|felt|feels|reads|looks|looked|seem(?:s|ed)|shorter|longer|simpler|clearer|friendlier|warmer)\b
+    ^(?:it|that|you|the \w+)(?:'s| was| is| were| had| used| forgot| missed| left| made| got| kept)\b|^(?:use|keep|make it|be|i (?:wanted|meant|asked|prefer|hate))\b
+    太|不|没|别|错|像|应该|一点|一些|有点|过于|少了|漏|缺|改|换|要更|^用|我要的
+""")
+FLAW = Phrases(rf"{STYLE}|\b(?:{_FLAW}|tone|length)\b|{_ZH_FLAW}[了啦]?$|语气|废话")
+DISMISSAL = Phrases(r"""
+    (?:never ?mind|nvm|forget (?:it|that|about it)|nothing|no(?:pe)?$|no (?:reason|thanks|worries|problem|idea)|skip|cancel)\b
+    (?:(?:it|that)(?:'s| is| was) (?:fine|ok|okay|all right|alright|nothing)|all good|not sure|(?:it )?doesn'?t matter|(?:i )?don'?t (?:know|worry))\b
+    算了|没事|没什么|没关系|没问题|不用了|不用$|没有$|不知道|不重要|不要紧|说不上来|跳过|取消|随便$
+""")
+PRAISE = Phrases(r"""
+    (?:(?:that|this|it)(?: one)?(?:'?s| is| was| looks| sounds| reads) |looks |sounds )?(?:so |much |way |really |very |just |a lot |far )*(?:perfect|great|better|good|excellent|awesome|brilliant|nice|lovely|wonderful|amazing|spot on|fantastic|beautiful)(?: now| job| work| one| answer| to me)?
+    (?:(?:that|this)(?:'?s| is) )?(?:exactly|just) (?:right|it|what i (?:wanted|needed|meant|was looking for|asked for))|exactly|that'?s (?:it|right|the one|more like it)
+    (?:i )?(?:love|like) (?:it|this|that)(?: one)?|(?:you )?nailed it|well done|lgtm|(?:that|this) works|[👍👌💯👏🎉❤😍🙌]+
+    (?:这样|这个|这次|这一?版|现在|写[得的]|改[得的]|回答得)?(?:就对|好多|好很多|很好|非常好|太好|真好|超好|[很太超真好]?[棒赞]|很?完美|很?不错|比较好|就可以|可以了|就很好|顺多|自然多)
+    这(?:样|次|版)(?:才?对|可以|好|行)|就是(?:这样|这个|要这样)|这?[就正才]是我想?要的|我?很(?:喜欢|满意)|没错
+""")
+ASSENT = Phrases(rf"{FILLER}|(?:yes|yeah|yep|wow|ah|a lot|so much|very much)\b|[对好哇]")
