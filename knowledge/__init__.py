@@ -1,0 +1,1 @@
+"""The Markdown and git repository. No model, no network."""

@@ -1,0 +1,143 @@
+"""Front matter, one key at a time, so that unknown keys and comments survive every write."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import date
+from unicodedata import normalize
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from knowledge.files import Unreadable
+
+_YAML = YAMLHandler()
+_STRINGS_ONLY = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # "no" and "12:30" stay as typed.
+_FENCE = re.compile(r"[-－]{3,}\s*")
+_KEY = re.compile(r" ?(\w[\w -]{0,40}?)\s*[:：](.*)")
+_DATE = re.compile(
+    r"(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)[日號号]?(?:[T ]\d\d?:[\d:.+Z-]+)?"
+    r"|\d\d?[-/.]\d\d?[-/.]\d{4}|\d{8}"
+    r"|(?:[A-Z]{3,9}\.? \d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th)?[ -][A-Z]{3,9}\.?),?[ -]\d{4}",
+    re.IGNORECASE,
+)
+
+
+class Header:
+    """The front matter of a file's lines, and the body after it."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.lines, self.body, self.offset = _split(lines)
+        self.spans: dict[str, list[range]] = {}
+        for key, span in _spans(self.lines):
+            self.spans.setdefault(key, []).append(span)
+
+    def raw(self, key: str) -> str:
+        values = {self._raw(span) for span in self.spans.get(key, ())} or {""}
+        if len(values) > 1:
+            raise Unreadable("twice", key, self.line_of(key))
+        return values.pop()
+
+    def line_of(self, key: str) -> int:
+        return self.spans[key][-1].start + self.offset + 1
+
+    def written(self, values: Mapping[str, object]) -> list[str]:
+        """The front matter with these keys set, fences included. An empty value removes its key."""
+        slots = [[line] for line in self.lines]
+        for key, value in values.items():
+            for span in self.spans.get(key, ()):
+                slots[span.start : span.stop] = [[] for _ in span]
+            new = [f"{key}: {_dump(value)}"] if value else []
+            if key in self.spans:
+                slots[self.spans[key][0].start] = new
+            else:
+                slots.append(new)
+        return ["---", *(line for slot in slots for line in slot), "---"]
+
+    def _raw(self, span: range) -> str:
+        first, *rest = self.lines[span.start : span.stop]
+        return "\n".join([re.split("[:：]", first, maxsplit=1)[1].strip(), *rest]).rstrip()
+
+
+def load(raw: str) -> object:
+    """A value as YAML reads it, or as it was typed where that is not YAML."""
+    if not re.search(r"^[\[{'\"|>]|\n|(^|\s)#", raw):
+        return raw
+    try:
+        raw = re.sub(r"(?m)^(\s*)[*+•－＊] ", r"\1- ", raw.expandtabs(2))
+        return _YAML.load(f"value: {raw}", Loader=_STRINGS_ONLY)["value"]
+    except yaml.YAMLError:
+        return raw
+
+
+def as_text(raw: str) -> str:
+    value = load(raw)
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    text = " ".join((value if isinstance(value, str) else raw).split())
+    return "" if raw.lower() in ("null", "~", "[]") else text
+
+
+def as_texts(raw: str) -> tuple[str, ...]:
+    value = load(raw)
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        value = re.split("[,，、]", as_text(raw).strip("[]［］"))
+    elif "\n" not in raw and not re.search("['\"]", raw):
+        value = [part for item in value for part in re.split("[，、]", item)]
+    return tuple(item.strip() for item in value if item.strip())
+
+
+def as_dates(raw: str) -> tuple[date, ...]:
+    text = re.sub(r"(^|\s)#.*", "", normalize("NFKC", raw))
+    if re.search(r"\d|[^\W\d]{5}", _DATE.sub("", text)):
+        raise Unreadable("date", " ".join(raw.split()))
+    return tuple(sorted({_date(found) for found in _DATE.finditer(text)}))
+
+
+def _date(found: re.Match[str]) -> date:
+    try:
+        if found[1]:
+            return date(*map(int, found.groups()))
+        from dateutil.parser import parse
+
+        orders = (False,) if found[0].isdigit() else (False, True)
+        readings = {parse(found[0], dayfirst=order).date() for order in orders}
+    except ValueError:
+        raise Unreadable("date", found[0]) from None
+    if len(readings) > 1:
+        raise Unreadable("ambiguous_date", found[0])
+    return readings.pop()
+
+
+def _dump(value: object) -> str:
+    if isinstance(value, tuple) and all(isinstance(item, str) for item in value):
+        # A full-width comma separates items when typed by hand, so one inside an item is quoted.
+        style = '"' if any(re.search("[，、]", item) for item in value) else None
+    else:
+        style = None
+    wrapped = {"value": list(value) if isinstance(value, tuple) else value}
+    text = _YAML.export(
+        wrapped, default_flow_style=True, default_style=style, width=10**6, sort_keys=False
+    )
+    return str(text).split(": ", 1)[1].removesuffix("}")
+
+
+def _split(lines: list[str]) -> tuple[list[str], list[str], int]:
+    start = next((n for n, line in enumerate(lines) if line.strip()), 0) + 1
+    if not lines or not _FENCE.fullmatch(lines[start - 1].strip()):
+        return [], lines, 0
+    end = next((n for n in range(start, len(lines)) if _FENCE.fullmatch(lines[n].strip())), None)
+    inside = lines[start:end]
+    first = next((line for line in inside if line.strip() and not line.startswith("#")), None)
+    if first is not None and not _KEY.match(first):  # Prose under a horizontal line.
+        return [], lines, 0
+    if end is None:
+        raise Unreadable("unclosed", line=start)
+    return inside, lines[end + 1 :], start
+
+
+def _spans(lines: list[str]) -> Iterator[tuple[str, range]]:
+    keys = [(n, found[1]) for n, line in enumerate(lines) if (found := _KEY.match(line))]
+    for (start, key), (stop, _) in zip(keys, [*keys[1:], (len(lines), "")], strict=False):
+        while not lines[stop - 1].strip() or lines[stop - 1].startswith("#"):
+            stop -= 1
+        yield normalize("NFKC", key).lower(), range(start, stop)
