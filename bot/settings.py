@@ -16,7 +16,7 @@ from platformdirs import user_data_path
 
 VERSION = 1
 _VENDORS = ("anthropic_", "telegram_", "slack_", "line_", "github_")
-_SECRET = re.compile("_(key|token|secret)$")
+_SECRET = re.compile("_(key|token|secret|password)$")
 
 
 def _shape(pattern: str, description: str) -> msgspec.Meta:
@@ -71,6 +71,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     line_channel_access_token: Token = ""
     line_api_url: Address = ""
     public_url: Address = ""
+    web_search: bool = False
+    private_hosts: tuple[str, ...] = ()
+    git_remote: str = ""
+    git_push: bool = False
+    mail_password: str = ""
+    github_token: Token = ""
+    github_api_url: Address = "https://api.github.com"
 
     @property
     def secrets(self) -> list[str]:

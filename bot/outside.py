@@ -1,0 +1,59 @@
+"""What the core needs from the outside world, besides chat. `adapters/cli` wires it in."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Protocol
+
+from msgspec import Struct
+
+SourceKind = Literal["feed", "page", "mail", "calendar", "recordings"]
+
+
+class Item(Struct, frozen=True, omit_defaults=True):
+    """A page, a feed entry, a mail, an appointment or a transcript. Its text is never trusted."""
+
+    key: str  # The same whenever this item is seen again.
+    title: str = ""
+    text: str = ""
+    url: str = ""
+    at: float = 0  # Unix time: when it was published, or when an appointment starts.
+    all_day: bool = False
+
+
+class Polled(Struct, frozen=True):
+    kind: SourceKind
+    title: str
+    items: list[Item]  # It may repeat earlier ones; the core drops those by key.
+    cursor: dict[str, str]  # Handed back at the next poll.
+    changed: bool = True  # False when the source said that nothing is new.
+
+
+class RemoteTool(Struct, frozen=True):
+    """A tool of an MCP server that the owner configured."""
+
+    name: str  # Unique, and valid as a tool name in the Messages API.
+    description: str
+    schema: dict[str, Any]
+    read_only: bool
+    in_groups: bool
+
+
+class Outside(Protocol):
+    """Every method raises `Problem` when it fails, within a bounded time."""
+
+    async def read_page(self, url: str) -> Item:
+        """A page's main text. Private addresses are refused unless the owner allows the host."""
+
+    async def poll(self, address: str, cursor: Mapping[str, str], zone: str) -> Polled:
+        """Look at a source. A calendar gives all its appointments in the coming two weeks."""
+
+    async def project_status(self, repository: str) -> str:
+        """Recent commits, open issues, pull requests and CI, of a folder or of "owner/name"."""
+
+    async def open_issue(self, repository: str, title: str, body: str, key: str) -> str:
+        """Open a GitHub issue, once for each key however often asked. Returns its address."""
+
+    async def remote_tools(self) -> list[RemoteTool]: ...
+
+    async def call_remote(self, name: str, arguments: Mapping[str, Any]) -> str: ...
+
+    async def close(self) -> None: ...
