@@ -1,0 +1,8 @@
+"""Checks: the part of a rule that code can verify, and often repair, with no model."""
+
+from knowledge.checks.check import Check, Part
+from knowledge.checks.instructions import derive, lifts
+from knowledge.checks.parse import CheckError, parse_checks
+from knowledge.checks.situations import situation
+
+__all__ = ["Check", "CheckError", "Part", "derive", "lifts", "parse_checks", "situation"]
