@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Sequence
 from functools import lru_cache
 
-from knowledge.words import STOP_WORDS, terms
+from knowledge.words import keywords
 
 
 def most_relevant(message: str, texts: Sequence[str], limit: int = 5) -> list[int]:
@@ -16,4 +16,4 @@ def most_relevant(message: str, texts: Sequence[str], limit: int = 5) -> list[in
 
 @lru_cache(maxsize=4096)
 def _features(text: str) -> frozenset[str]:
-    return frozenset(term[:5] for term in terms(text) if term not in STOP_WORDS)
+    return frozenset(keywords(text))

@@ -1,0 +1,209 @@
+"""The days that a text names, in English and Chinese. Weeks start on Monday."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import date, timedelta
+from functools import cache
+from typing import NamedTuple
+
+from dateutil.relativedelta import relativedelta
+
+from knowledge.words import fold
+
+Days = tuple[date, date]  # The first and the last.
+_Reader = Callable[[re.Match[str], date], Days]
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    first: date
+    last: date
+    relative: bool  # One certain day that depends on when it was said.
+
+
+_MONTHS = "january february march april may june july august september october november december"
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
+_DIGITS = "一二三四五六七八九"
+_NEAR_DAYS = {
+    "day before yesterday": -2, "yesterday": -1, "last night": -1, "today": 0, "tonight": 0,
+    "this morning": 0, "this afternoon": 0, "this evening": 0, "tomorrow": 1,
+    "day after tomorrow": 2, "大前天": -3, "前天": -2, "昨天": -1, "昨日": -1, "昨晚": -1,
+    "今天": 0, "今日": 0, "今早": 0, "今晚": 0, "明天": 1, "明日": 1, "明早": 1, "明晚": 1,
+    "后天": 2, "大后天": 3,
+}  # fmt: skip
+_SHIFTS = {
+    "last": -1, "past": -1, "this": 0, "next": 1,
+    "上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2, "前": -2, "去": -1, "今": 0, "明": 1,
+}  # fmt: skip
+_UNITS = {"天": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "年": "year"}
+_DAY_PARTS = {"night": "night", "morning": "morning", "afternoon": "afternoon",
+              "evening": "evening", "晚": "晚上", "早": "早上"}  # fmt: skip
+
+_MONTH = rf"(?P<month>{_MONTHS.replace(' ', '|')}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_WEEKDAY = rf"(?P<weekday>{_WEEKDAYS.replace(' ', '|')})\b"
+_COUNT = rf"(?P<count>\d{{1,3}}|an?|{_NUMBERS.replace(' ', '|')})"
+_ZH_NUMBER = rf"(?:\d{{1,3}}|[{_DIGITS}十两]{{1,3}})"
+_ZH_START = rf"(?<![\d{_DIGITS}十两])"
+_ZH_WEEK = "(?:周|星期|礼拜)"
+_ZH_WEEKDAY = rf"{_ZH_WEEK}(?P<weekday>[一二三四五六日天])(?![次起直定些共样个])"
+# 上 and 下 also end words: 晚上, 一下.
+_ZH_SHIFT = r"(?<![晚早马以一线网加])(?P<shift>上上|下下|[上下这本])个?"
+# Before or after a date, these make it a habit, a range or a count from some other day.
+_HABIT_BEFORE = re.compile(r"(?:\b(?:every|each|the|week from) (?:other )?|[每逢隔]个?|[《「“\"])$")
+_HABIT_AFTER = re.compile(r" (?:of (?:each|every|the)|each|every|weekly)\b|[》」”\"]|都|[到至~-]")
+
+
+def mentions(text: str, today: date) -> list[Mention]:
+    """In order. A date with no year, or a bare weekday, is taken to be the latest such day."""
+    found: list[Mention] = []
+    for mention in sorted(_readings(fold(text), today), key=lambda m: (m.start, -m.end)):
+        if not found or mention.start >= found[-1].end:
+            found.append(mention)
+    return found
+
+
+def absolute(text: str, today: date) -> str:
+    """The text with "tomorrow" and its like as ISO dates. "Next Friday" is next week's."""
+    plain, pieces, end = fold(text), [], 0
+    for mention in mentions(text, today):
+        if mention.relative and not _is_habit(plain, mention):
+            pieces += [text[end : mention.start], _written(plain, mention)]
+            end = mention.end
+    return "".join(pieces) + text[end:]
+
+
+def _is_habit(text: str, mention: Mention) -> bool:
+    before = text[max(mention.start - 16, 0) : mention.start]
+    return bool(
+        _HABIT_BEFORE.search(before)
+        or (_HABIT_AFTER.match(text, mention.end) and text[mention.end] not in "到至")
+        or re.search(r"(?:每|\b(?:every|each|always|usually|weekly)\b)[^,.。;]*$", before)
+    )
+
+
+def _written(text: str, mention: Mention) -> str:
+    said = text[mention.start : mention.end]
+    part = next((part for end, part in _DAY_PARTS.items() if said.endswith(end)), "")
+    gap = " " if part.isascii() and (part or text[mention.end : mention.end + 1].isdigit()) else ""
+    return f"{mention.first}{gap}{part}"
+
+
+def _readings(text: str, today: date) -> Iterator[Mention]:
+    for pattern, read, relative in _patterns():
+        for found in pattern.finditer(text):
+            with suppress(ValueError, OverflowError):  # 30 February is no date.
+                first, last = read(found, today)
+                span = found.span("date" if "date" in pattern.groupindex else 0)
+                yield Mention(*span, first, last, relative and first == last)
+
+
+def _number(word: str) -> int:
+    if word.isdigit():
+        return int(word)
+    if word.isascii():
+        return 1 if word in ("a", "an") else _NUMBERS.split().index(word) + 1
+    tens, ten, ones = word.replace("两", "二").rpartition("十")
+    value = _DIGITS.index(ones) + 1 if ones else 0
+    return value + (10 * (_DIGITS.index(tens) + 1) if ten else 0)
+
+
+def _weekday(word: str) -> int:
+    return (
+        _WEEKDAYS.split().index(word) if word.isascii() else min("一二三四五六日天".index(word), 6)
+    )
+
+
+def _period(unit: str, today: date, shift: int) -> Days:
+    """The day, week, weekend, month or year that lies `shift` of them from today's."""
+    if unit == "day":
+        return (today + timedelta(shift),) * 2
+    if unit.startswith("week"):
+        monday = today + timedelta(7 * shift - today.weekday())
+        return monday + timedelta(5 * (unit == "weekend")), monday + timedelta(6)
+    if unit == "month":
+        first = today + relativedelta(months=shift, day=1)
+        return first, first + relativedelta(day=31)
+    return date(today.year + shift, 1, 1), date(today.year + shift, 12, 31)
+
+
+def _calendar(found: re.Match[str], today: date) -> Days:
+    said = found.groupdict()
+    name, year = said.get("month"), int(said.get("year") or 0)
+    if said.get("shift"):
+        year = today.year + _SHIFTS[said["shift"]]
+    if not name:
+        return date(year, 1, 1), date(year, 12, 31)
+    names = [month[:3] for month in _MONTHS.split()]
+    month = names.index(name[:3]) + 1 if name[:3] in names else _number(name)
+    day = _number(said.get("day") or "1")
+    first = date(year or today.year - ((month, day) > (today.month, today.day)), month, day)
+    return (first, first) if said.get("day") else _period("month", first, 0)
+
+
+def _near_day(found: re.Match[str], today: date) -> Days:
+    return _period("day", today, _NEAR_DAYS[found[0].removeprefix("the ")])
+
+
+def _shifted(found: re.Match[str], today: date) -> Days:
+    unit = "weekend" if found[0].endswith("末") else _UNITS.get(found["unit"], found["unit"])
+    return _period(unit, today, _SHIFTS[found["shift"]])
+
+
+def _counted(found: re.Match[str], today: date) -> Days:
+    sign = -1 if found[0].endswith(("ago", "前")) else 1
+    return _period(_UNITS.get(found["unit"], found["unit"]), today, sign * _number(found["count"]))
+
+
+def _day_of_week(found: re.Match[str], today: date) -> Days:
+    monday, _ = _period("week", today, _SHIFTS[found["shift"]])
+    return _period("day", monday, _weekday(found["weekday"]))
+
+
+def _coming(found: re.Match[str], today: date) -> Days:
+    return _period("day", today, (_weekday(found["weekday"]) - today.weekday()) % 7)
+
+
+def _latest(found: re.Match[str], today: date) -> Days:
+    return _period("day", today, -((today.weekday() - _weekday(found["weekday"])) % 7 or 7))
+
+
+@cache
+def _patterns() -> list[tuple[re.Pattern[str], _Reader, bool]]:
+    """Each with its reader and whether it is relative. Of two as long, the earlier one wins."""
+    near = "|".join(day for day in _NEAR_DAYS if day.isascii())
+    zh_year = rf"(?:{_YEAR} ?年 ?|(?P<shift>[前去今明])年)"
+    table: list[tuple[str, _Reader, bool]] = [
+        (rf"\b{_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)", _calendar, False),
+        (rf"\b{_MONTH}\.? {_DAY}(?:,? ?{_YEAR}\b)?", _calendar, False),
+        (rf"\b{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR}\b)?", _calendar, False),
+        (rf"\b{_MONTH},? (?:of )?{_YEAR}\b", _calendar, False),
+        (rf"\b(?:in|during|of|last|this|early|late|mid)[ -](?P<date>{_MONTH})", _calendar, False),
+        (rf"\b(?:in|during|of) (?P<date>{_YEAR})\b", _calendar, False),
+        (rf"{zh_year}?{_ZH_START}(?P<month>{_ZH_NUMBER}) ?月份?(?: ?(?P<day>{_ZH_NUMBER}) ?[日号])?",
+         _calendar, False),
+        (zh_year, _calendar, False),
+        (rf"(?<![/.@#_-])\b(?:the (?=day))?(?:{near})\b(?![/_]|\.\w)", _near_day, True),
+        (r"大[前后]天|(?<![以之目提午饭先最然])[前后]天(?![性的气])|(?<![如至说证聪透发光文])[昨今明]"
+         r"(?:天|晚|早|日(?![本文语头]))", _near_day, True),
+        (r"\b(?P<shift>last|past|this|next) (?P<unit>weekend|week|month|year)\b", _shifted, False),
+        (rf"{_ZH_SHIFT}(?P<unit>{_ZH_WEEK}|月)末?", _shifted, False),
+        (rf"\b{_COUNT} (?P<unit>day|week|month|year)s? ago\b", _counted, True),
+        (rf"\bin {_COUNT} (?P<unit>day)s?\b(?!')", _counted, False),
+        (rf"{_ZH_START}(?P<count>{_ZH_NUMBER}) ?个?(?P<unit>天|{_ZH_WEEK}|月|年)[以之]?[前后]",
+         _counted, False),
+        (rf"\b(?P<shift>next) (?:week,? (?:on )?)?{_WEEKDAY}", _day_of_week, True),
+        (rf"\b{_WEEKDAY} (?:of )?(?P<shift>last|this|next) week\b", _day_of_week, True),
+        (_ZH_SHIFT + _ZH_WEEKDAY, _day_of_week, True),
+        (rf"\bthis (?:coming )?{_WEEKDAY}", _coming, True),
+        (rf"\b(?:by|until|till|before|due(?: on)?) (?P<date>{_WEEKDAY})", _coming, True),
+        (rf"{_ZH_WEEKDAY}(?=[以之]?前|截止)", _coming, True),
+        (rf"\b(?:last|this past) {_WEEKDAY}", _latest, True),
+        (rf"\b{_WEEKDAY}", _latest, False),
+        (rf"(?<![每一两]){_ZH_WEEKDAY}", _latest, False),
+    ]  # fmt: skip
+    return [(re.compile(source, re.ASCII), read, relative) for source, read, relative in table]
