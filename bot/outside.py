@@ -1,6 +1,7 @@
 """What the core needs from the outside world, besides chat. `adapters/cli` wires it in."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct
@@ -37,6 +38,14 @@ class RemoteTool(Struct, frozen=True):
     in_groups: bool
 
 
+class Result(Struct, frozen=True):
+    """How one piece did: a row of an export."""
+
+    piece: str  # Its title; failing that its text, address or id.
+    metrics: dict[str, float]  # Such as likes or views. A percentage is a fraction.
+    day: date | None = None
+
+
 class Outside(Protocol):
     """Every method raises `Problem` when it fails, within a bounded time."""
 
@@ -51,6 +60,9 @@ class Outside(Protocol):
 
     async def open_issue(self, repository: str, title: str, body: str, key: str) -> str:
         """Open a GitHub issue, once for each key however often asked. Returns its address."""
+
+    async def read_results(self, name: str, data: bytes) -> list[Result]:
+        """The rows of a CSV, TSV or .xlsx export of how posts did."""
 
     async def remote_tools(self) -> list[RemoteTool]: ...
 
