@@ -1,8 +1,9 @@
 """Checks: the part of a rule that code can verify, and often repair, with no model."""
 
 from knowledge.checks.check import Check, Part
-from knowledge.checks.instructions import derive, lifts
+from knowledge.checks.instructions import derive
 from knowledge.checks.parse import CheckError, parse_checks
 from knowledge.checks.situations import situation
+from knowledge.checks.withdrawals import lifts
 
 __all__ = ["Check", "CheckError", "Part", "derive", "lifts", "parse_checks", "situation"]

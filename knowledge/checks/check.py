@@ -42,7 +42,7 @@ class Check(msgspec.Struct, frozen=True):
             return part == "conversation" or KINDS[self.name].everywhere
         # A draft's title is part of it for its wording, though not for its length or layout.
         within = self.target == "draft" and part == "title" and KINDS[self.name].everywhere
-        return part == self.target or (within and self.name != "required")
+        return part == self.target or within
 
     def passes(self, text: str) -> bool:
         kind = KINDS[self.name]

@@ -1,14 +1,139 @@
-"""Compiling a person's instruction into checks, with no model."""
+"""Compiling a person's instruction into checks, with no model.
 
-from knowledge.checks.check import Check
-from knowledge.checks.patterns import rx_words
+A wrong check mangles replies, so a clause compiles only when every word of it is understood.
+That is what leaves out "don't use too many emoji" and "no emoji in commit messages".
+"""
+
+# ruff: noqa: E501 (a pattern reads best on one line)
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from knowledge.checks.check import PARTS, Check, Part
+from knowledge.checks.demands import WORDINGS, Meaning
+from knowledge.checks.languages import LANGUAGE_NAMES
+from knowledge.checks.parse import CheckError, parse_checks
+from knowledge.checks.patterns import either, rx_words
+from knowledge.checks.situations import without_conditions
+from knowledge.checks.vocabulary import KINDS
+from knowledge.checks.wording import (
+    LONGEST_WORDING,
+    NEGATION,
+    TARGETS,
+    any_of,
+    masked,
+    name_of,
+    targets_in,
+    tidied,
+)
+
+SENTENCE = r"(?:[^.;!?\n]|\.(?=\d)|;(?= ?(?:use|say) [\ue000-\ue7ff]))+\??"
+CLAUSE_END = r",|\b(?:and|but)\b|而且|并且|但是|另外"
+_DEMAND = "[\ue800-\uefff]"
+_REQUEST = r"\b(?:can|could|would|will) you\b|\bplease\b|\bok(?:ay)?\?|可以|能|好吗|好不好|行吗"
+# Someone else's words, words to work on, a one-off or a hedge: the whole sentence is left alone.
+_DOUBT = either(r"""
+    \b(?:he|she|they|(?:my|our|the|his|her) \w+) (?:said|says|told|wrote)\b|[他她们板师管户]都?(?:说|要求)
+    \btranslate\b|\b(?:forget|cancel|remove|delete) (?:the|that|this|my) rule\b|翻译|翻成|取消
+    \b(?:this time|this once|for now|sometimes|usually|mostly|maybe|otherwise|or at least)\b|这次|这一次|暂时|有时|偶尔
+""")
+_OTHER_TEXT = rf"{TARGETS['draft']}|{TARGETS['title']}|\b(?:summar|report|code|commit|comment|document)|摘要|总结|报告|程式|代码|注[解释]|文[件档]"
+_WRITING = r"(?<!\bi )\b(?:writ|draft)|(?<!我)[写拟]"
 
 
 def derive(words: str) -> tuple[Check, ...]:
-    found = rx_words(r"\b(?:no|don't use) emoji|不要用?表情符").search(words.lower())
-    return (Check("no_emoji"),) if found else ()
+    """The checks that the words ask for. Their conditions are in `situation(words)`."""
+    if len(words) > LONGEST_WORDING:
+        return ()
+    whole, terms = masked(words)
+    text, when, _ = without_conditions(whole)
+    checks = compiled(tidied(text), terms)
+    if any(rx_words(_WRITING).search(whole[span]) for span in when):
+        checks = [
+            _aimed(c, "draft") if not (c.target or KINDS[c.name].everywhere) else c for c in checks
+        ]
+    sound = list(dict.fromkeys(filter(_is_sound, checks)))
+    return tuple(one for one in sound if not any(map(one.conflicts_with, set(sound) - {one})))
 
 
-def lifts(words: str, check: Check) -> bool:
-    found = rx_words("emojis? (?:is|are) fine|可以用表情符").search(words.lower())
-    return bool(found) and check.name == "no_emoji"
+def compiled(text: str, terms: list[str]) -> list[Check]:
+    """The checks in tidied wording that has no conditions."""
+    checks: list[Check] = []
+    named: list[Part] = []
+    for sentence in rx_words(SENTENCE).findall(text):
+        asks = sentence.endswith("?") and not rx_words(_REQUEST).search(sentence)
+        if asks or rx_words(_DOUBT).search(sentence):
+            continue
+        marked, demands = _marked(sentence.rstrip("?"), terms)
+        if not rx_words(r"\b(?:them|they|it)\b").search(marked):
+            named = []
+        for clause, parts in _clauses(marked, named):
+            named = parts
+            found = [demands[ord(mark) - 0xE800] for mark in rx_words(_DEMAND).findall(clause)]
+            checks += [
+                _aimed(check, part) for each in found for check in each for part in parts or [None]
+            ]
+    return [check for check in checks if not _one_of_several_languages(check, text)]
+
+
+def _marked(sentence: str, terms: list[str]) -> tuple[str, list[list[Check]]]:
+    """The sentence with one character for each demand, and the checks behind each."""
+    demands: list[list[Check]] = []
+
+    def mark(meaning: Meaning, found: re.Match[str]) -> str:
+        demands.append(meaning(found, terms))
+        replying = rx_words(r"\b(?:repl|answer|respon)").match(found[0])
+        gap = found.groupdict().get("gap") or (" reply" if replying else "")
+        return f"{gap} {chr(0xE800 + len(demands) - 1)}"
+
+    for wording, meaning in WORDINGS:
+        sentence = rx_words(wording).sub(partial(mark, meaning), sentence)
+    return sentence, demands
+
+
+def _clauses(sentence: str, carried: list[Part]) -> Iterator[tuple[str, list[Part]]]:
+    """Each clause that is understood, with its targets. A target holds until another is named."""
+    for phrase in sentence.split(","):
+        whole = targets_in(phrase)
+        shared = whole is not None and len(rx_words(_DEMAND).findall(phrase)) < 2
+        if (
+            whole
+            and len(whole) == 1
+            and rx_words(rf"{_DEMAND} (?:in|for) [a-z -]+$").search(phrase)
+        ):
+            shared = True  # "No emoji and no bold in posts".
+        for clause in [phrase] if shared else rx_words(CLAUSE_END).split(phrase):
+            named = targets_in(clause)
+            if named is not None:
+                carried = _parts(named) or carried
+                yield clause, carried
+            elif rx_words(_OTHER_TEXT).search(clause):
+                return  # What follows may be about that text: "Summarise papers, 100 words at most".
+
+
+def _parts(named: list[str]) -> list[Part]:
+    """In "reply to emails" and "titles of posts", the narrower word is the target."""
+    return [part for part in reversed(PARTS) if part in named][:1]
+
+
+def _aimed(check: Check, part: Part | None) -> Check:
+    return Check(check.name, check.value, None if part == "conversation" else part)
+
+
+def _one_of_several_languages(check: Check, text: str) -> bool:
+    """As in "answer in English, then in Chinese", though not in "English, never Chinese"."""
+    if check.name != "language":
+        return False
+    refused = rf"(?:{NEGATION}|instead of|不是)[^,;]{{0,12}}?{any_of(LANGUAGE_NAMES)}"
+    others = {code: names for code, names in LANGUAGE_NAMES.items() if code != check.value}
+    return name_of(rx_words(refused).sub("", text), others) is not None
+
+
+def _is_sound(check: Check) -> bool:
+    """It can be written to a rule's file, and its term is no template such as "Hi [name]"."""
+    try:
+        parse_checks(check.spec())
+    except CheckError:
+        return False
+    return not rx_words(r"\[\w+\]|\{\w+\}|<\w+>|\w ?(?:\.\.\.|…)|XX|某某").search(str(check.value))

@@ -48,6 +48,7 @@ LANGUAGES = {
     "vi": Language("vietnamese|越南?[文语]", common="và của là có không tôi bạn một các được"),
     "id": Language("indonesian|印尼[文语]", common="dan yang di ini itu tidak saya anda untuk"),
 }
+LANGUAGE_NAMES = {code: language.names for code, language in LANGUAGES.items()}
 
 
 def is_written_in(words: str, code: str) -> bool:

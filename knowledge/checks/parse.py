@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from knowledge.checks.check import PARTS, Check, Part, Value
-from knowledge.checks.languages import LANGUAGES
+from knowledge.checks.languages import LANGUAGE_NAMES
 from knowledge.checks.patterns import rx
 from knowledge.checks.prose import HELD
 from knowledge.checks.vocabulary import KINDS
@@ -19,7 +19,7 @@ _CHOICES = {
         "simplified": "simplified(?:_chinese)?|zh_(?:hans|cn)|简体(?:中文|字)?",
     },
     "case": {"lower": "lower(?:_?case)?|小写", "upper": "upper(?:_?case)?|大写"},
-    "language": {code: f"{code}|{language.names}" for code, language in LANGUAGES.items()},
+    "language": {code: f"{code}|{names}" for code, names in LANGUAGE_NAMES.items()},
 }
 _ALIASES = {
     "no_emojis": "no_emoji",

@@ -69,16 +69,14 @@ KINDS: dict[str, Kind] = {
         streams=True,
     ),
     "script": Kind("script", repair=_in_script, everywhere=True, streams=True),
-    "language": Kind(
-        "language", lambda text, code: is_written_in(own_words(text), code), everywhere=True
-    ),
+    "language": Kind("language", lambda text, code: is_written_in(own_words(text), code)),
     "banned": Kind(
         "term",
         lambda text, term: terms.is_absent(own_words(text), term),
         terms.without_mark,
         everywhere=True,
     ),
-    "required": Kind("term", terms.is_present, everywhere=True),
+    "required": Kind("term", terms.is_present),
     "replace": Kind(
         "pair",
         repair=lambda words, pair: terms.replaced(words, *pair),
@@ -88,7 +86,7 @@ KINDS: dict[str, Kind] = {
     "full_width_punctuation": Kind(
         "nothing", repair=lambda words, _: layout.full_width(words), everywhere=True, streams=True
     ),
-    "case": Kind("case", repair=_in_case, everywhere=True, streams=True),
+    "case": Kind("case", repair=_in_case, streams=True),
     **{name: kind for unit in UNITS for name, kind in _limits(unit).items()},
     "no_lists": _lacks(layout.BULLET),
     "no_tables": _lacks(layout.TABLE),
