@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import sqlite3
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import pytest
 
@@ -120,6 +120,26 @@ async def test_the_backlog_arrives_in_order_with_its_own_times(stage, settings, 
     async with running(settings(), host):
         await stage.until(lambda: not stage.pending)
     assert [(e.text, e.at) for e in host.events] == [("1", 1), ("2", 2), ("3", 3)]
+
+
+async def test_a_backlog_longer_than_one_poll_keeps_every_kind(stage, settings, host):
+    await stage.post(SAM, text="/start CODE", wait=False)
+    await stage.send_file(SAM, "a.txt", b"a", "text/plain", caption="file", wait=False)
+    for number in range(230):
+        await stage.say(SAM, str(number), group=TEAM, wait=False)
+    async with running(settings(), host):
+        await stage.until(lambda: not stage.pending)
+    assert [e.text for e in host.events] == ["/start CODE", "file", *map(str, range(230))]
+
+
+async def test_a_webhook_is_reported_and_polling_resumes_without_it(stage, settings, host, caplog):
+    stage.webhook = "https://example.com/hook"
+    async with running(settings(), host) as platform:
+        await stage.until(lambda: len(stage.requests("getUpdates")) == 3)
+        assert platform.last_contact is None and caplog.text.count("has a webhook") == 1
+        stage.webhook = ""
+        await stage.say(SAM, "hi")
+    assert [event.text for event in host.events] == ["hi"]
 
 
 async def test_nothing_is_confirmed_until_stored(stage, platform, host, caplog):
@@ -320,9 +340,9 @@ async def test_an_upgraded_group_is_followed(stage, platform, host, announce):
     assert [(e.kind, e.chat.id, e.text) for e in host.events] == [("moved", TEAM, "-100999")]
 
 
-@pytest.mark.parametrize("fault", ["hang", "drop"])
-async def test_an_unanswered_part_is_not_repeated(stage, platform, impatient, fault):
-    stage.fail("sendMessage", None, fault)
+@pytest.mark.parametrize(("fault", "part"), [("hang", 1), ("drop", 0), ("drop", 1), ("drop", 2)])
+async def test_an_unanswered_part_is_not_repeated(stage, platform, impatient, fault, part):
+    stage.fail("sendMessage", *[None] * part, fault)
     first, second = await send(platform, THREE_PARTS, "after")
     assert (first.status, len(first.message_ids), second.status) == ("uncertain", 2, "sent")
     assert [text[0] for text in texts(stage)] == ["a", "b", "c", "a"]
@@ -402,6 +422,18 @@ async def test_typing_shows_where_drafts_cannot(stage, platform, host, group):
         preview("One")
         await stage.until(lambda: stage.requests("sendChatAction"))
     assert len(stage.requests("sendMessageDraft")) == (0 if group else 1)
+
+
+async def test_previews_for_a_crowd_are_spread_out(stage, platform, host, monkeypatch):
+    monkeypatch.setattr(previewing, "PER_SECOND", 0.01)
+    for number in range(3):
+        await stage.say(stage.user(number), "hi")
+    async with AsyncExitStack() as answers:
+        for event in host.events:
+            await answers.enter_async_context(platform.working(event, "en"))
+        await stage.until(lambda: stage.requests("sendChatAction"))
+        await send(platform, "Hello")
+    assert len(stage.requests("sendChatAction")) == 1
 
 
 async def test_the_menu_follows_each_persons_language(stage, platform):

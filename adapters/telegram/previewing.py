@@ -29,9 +29,9 @@ class Previews:
 
     @asynccontextmanager
     async def show(self, chat: Chat) -> AsyncIterator[Preview]:
-        draft = next(self._ids)
+        draft, delay = next(self._ids), DELAY + len(self._texts) / PER_SECOND
         self._texts[draft] = ""
-        task = asyncio.create_task(self._keep_showing(chat, draft))
+        task = asyncio.create_task(self._keep_showing(chat, draft, delay))
 
         def preview(text: str) -> None:
             if not task.done():
@@ -43,8 +43,8 @@ class Previews:
             task.cancel()
             task.add_done_callback(lambda _: self._texts.pop(draft))
 
-    async def _keep_showing(self, chat: Chat, draft: int) -> None:
-        await asyncio.sleep(DELAY)
+    async def _keep_showing(self, chat: Chat, draft: int, delay: float) -> None:
+        await asyncio.sleep(delay)
         streaming, shown, renew_at = chat.direct, "", 0.0
         while True:
             text = self._texts[draft] if streaming else ""

@@ -53,7 +53,8 @@ class Sender:
         chat, cause = delivery.chat, delivery.cause
         self._chat_id, self._thread = chat.id, int(chat.thread) if chat.thread else None
         self._reply: ReplyParameters | None = None
-        if not chat.direct and cause and cause.kind == "message" and cause.chat.key == chat.key:
+        asked = cause and cause.kind == "message" and cause.chat.key == chat.key
+        if not chat.direct and cause and asked and cause.message_id:
             self._reply = ReplyParameters(int(cause.message_id), allow_sending_without_reply=True)
 
     async def deliver(self) -> list[Outcome]:
