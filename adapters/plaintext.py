@@ -73,7 +73,9 @@ def _list(node: Node, source: list[str]) -> str:
 
 def _table(node: Node, source: list[str]) -> str:
     """A phone is too narrow for columns, so each row becomes labelled lines."""
-    head, *rows = [[_inline(cell) for cell in row] for part in node for row in part]
+    head, *rows = [
+        [_inline(cell) for cell in row.children] for part in node.children for row in part.children
+    ]
     lines = source[slice(*node.map or (0, 0))]
     if any(len(_CELL_BORDER.findall(line.strip("> ").strip("|"))) >= len(head) for line in lines):
         return "\n".join(lines)  # The parser would drop the cells that have no heading.

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import os
 import sqlite3
 import subprocess
 import sys
@@ -22,7 +23,7 @@ from adapters.line.diagnosis import diagnose, register_webhook
 from bot.chat import FETCH, Attachment, Button, Chat, Delivery, Outgoing, Problem
 from bot.locales import LANGUAGES
 from bot.settings import load_settings
-from tests.standins.line import SECRET, TOKEN, TUNNEL, LineStage, sign
+from tests.standins.line import SECRET, TOKEN, TUNNEL, LineStage, departures, sign
 
 SAM, MEI, TEAM, ROOM = "U" + "1" * 32, "U" + "2" * 32, "C" + "3" * 32, "R" + "4" * 32
 DIRECT, GROUP = Chat("line", SAM), Chat("line", TEAM, direct=False)
@@ -643,3 +644,12 @@ def test_no_other_platforms_sdk_is_imported():
     code = "import sys, adapters.line; print({'telegram', 'slack_sdk'} & set(sys.modules))"
     root = Path(__file__).parents[1]
     assert subprocess.check_output([sys.executable, "-c", code], cwd=root).strip() == b"set()"
+
+
+@pytest.mark.skipif(not os.environ.get("HEEDFUL_SPECS"), reason="needs the published description")
+def test_the_stand_in_notices_a_misspelt_flex_key():
+    body = {"type": "box", "layout": "vertical", "contents": [{"type": "text", "warp": True}]}
+    card = {"type": "flex", "altText": "a", "contents": {"type": "bubble", "body": body}}
+    request = {"to": SAM, "messages": [card]}
+    [fault] = departures("messaging-api", "POST", "/v2/bot/message/push", request)
+    assert "warp" in fault

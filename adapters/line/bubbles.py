@@ -47,7 +47,7 @@ def parts_of(index: int, message: Outgoing) -> list[Part]:
     parts = [Part(index, text, "text") for text in texts]
     if label or buttons:
         form = message.role if message.role in ("item", "prompt") else "card"
-        parts.append(Part(index, label, form, buttons))  # type: ignore[arg-type]
+        parts.append(Part(index, label, form, buttons))
     return parts
 
 
