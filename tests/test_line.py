@@ -23,7 +23,7 @@ from adapters.line.diagnosis import diagnose, register_webhook
 from bot.chat import FETCH, Attachment, Button, Chat, Delivery, Outgoing, Problem
 from bot.locales import LANGUAGES
 from bot.settings import load_settings
-from tests.standins.line import SECRET, TOKEN, TUNNEL, LineStage, departures, sign
+from tests.standins.line import SECRET, TOKEN, TUNNEL, LineStage, departures, free_port, sign
 
 SAM, MEI, TEAM, ROOM = "U" + "1" * 32, "U" + "2" * 32, "C" + "3" * 32, "R" + "4" * 32
 DIRECT, GROUP = Chat("line", SAM), Chat("line", TEAM, direct=False)
@@ -561,10 +561,9 @@ async def test_what_line_will_never_take_is_refused(stage, platform):
     assert (outcome.status, outcome.why) == ("refused", "HTTP 400")
 
 
-async def test_an_outage_holds_messages_and_shows_no_secret(tmp_path, caplog):
+async def test_an_outage_holds_messages_and_shows_no_secret(settings, caplog):
     caplog.set_level(logging.DEBUG)
-    async with LineStage() as stage:
-        settings = load_settings(stage.env() | {"HEEDFUL_HOME": str(tmp_path)})
+    settings = settings(LINE_API_URL=f"http://127.0.0.1:{free_port()}")
     platform = LinePlatform(settings)
     [outcome] = await send(platform, REMINDER, urgent=True)
     await platform.close()

@@ -57,7 +57,12 @@ def sign(body, secret=SECRET):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    """A connection just closed keeps the system from handing the port to anyone else."""
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        socket.create_connection(listener.getsockname()),
+    ):
+        listener.accept()[0].close()
         return listener.getsockname()[1]
 
 
