@@ -1,0 +1,85 @@
+"""Feeds, calendars and mail as items. These run in the worker, and import their libraries there."""
+
+from calendar import timegm
+from datetime import datetime, time, timedelta
+from hashlib import sha256
+from io import BytesIO
+from typing import Any
+
+from adapters.sources.markup import all_text
+from bot.chat import Problem
+from bot.outside import Item
+
+ENTRIES, APPOINTMENTS, DAYS, CHARACTERS = 100, 1000, 14, 20_000
+
+
+def entries(body: bytes, url: str, charset: str | None) -> tuple[str, list[Item]]:
+    import feedparser
+
+    kind = f"application/xml; charset={charset}" if charset else "application/xml"
+    feed = feedparser.parse(
+        BytesIO(body),  # Given bare bytes, it would first try them as a file name.
+        response_headers={"content-location": url, "content-type": kind},
+        sanitize_html=False,  # Only the words are kept.
+        resolve_relative_uris=False,
+    )
+    if feed.bozo and not feed.entries:
+        raise Problem("outside.unreadable")
+    items = sorted(map(_entry, feed.entries), key=lambda item: -item.at)
+    return _words(feed.feed.get("title_detail"))[:300], items[:ENTRIES]
+
+
+def appointments(body: bytes, today: datetime) -> tuple[str, list[Item]]:
+    import icalendar
+    import recurring_ical_events
+
+    calendar = icalendar.Calendar.from_ical(body)
+    parts = calendar.subcomponents  # One event without a start would spoil them all.
+    parts[:] = [part for part in parts if part.name != "VEVENT" or "DTSTART" in part]
+    query = recurring_ical_events.of(calendar, skip_bad_series=True)
+    events = query.between(today, today + timedelta(DAYS + 1))
+    items = [_appointment(event, today) for event in events if event.get("STATUS") != "CANCELLED"]
+    items.sort(key=lambda item: item.at)
+    return str(calendar.get("X-WR-CALNAME", ""))[:300], items[:APPOINTMENTS]
+
+
+def letter(raw: bytes) -> Item:
+    from imap_tools import MailMessage
+
+    mail = MailMessage.from_bytes(raw)
+    key = str(mail.obj.get("Message-ID", "")).strip() or sha256(raw).hexdigest()
+    sender = mail.from_values.full if mail.from_values else ""
+    text = f"From: {sender}\n\n{mail.text.strip() or all_text(mail.html)}".replace("\r\n", "\n")
+    sent = mail.date.timestamp() if mail.date.year > 1970 else 0
+    return Item(key, " ".join(mail.subject.split())[:300], text[:CHARACTERS], at=sent)
+
+
+def _entry(entry: Any) -> Item:
+    title, link = _words(entry.get("title_detail")), entry.get("link", "")
+    text = max(map(_words, [entry.get("summary_detail"), *entry.get("content", ())]), key=len)
+    key = entry.get("id") or sha256(f"{link} {title or text}".encode()).hexdigest()
+    when = entry.get("published_parsed") or dict.get(entry, "updated_parsed")
+    return Item(key, title[:300], text[:CHARACTERS], _link(link), timegm(when) if when else 0)
+
+
+def _appointment(event: Any, today: datetime) -> Item:
+    start = event.start
+    if all_day := not isinstance(start, datetime):
+        start = datetime.combine(start, time())
+    start = start.replace(tzinfo=start.tzinfo or today.tzinfo)  # No zone means the reader's own.
+    if all_day:  # One that lasts for days is still on today.
+        start = max(start, today)
+    title, link = str(event.get("SUMMARY", ""))[:300], _link(str(event.get("URL", "")))
+    text = "\n".join(str(event[name]) for name in ("LOCATION", "DESCRIPTION") if event.get(name))
+    key = f"{event.get('UID', title)} {start.isoformat()}"
+    return Item(key, title, text[:CHARACTERS], link, start.timestamp(), all_day)
+
+
+def _words(detail: Any) -> str:
+    if not detail:
+        return ""
+    return all_text(detail.value) if "html" in detail.type else str(detail.value)
+
+
+def _link(address: str) -> str:
+    return address if address.lower().startswith(("http://", "https://")) else ""
