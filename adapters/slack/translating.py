@@ -17,7 +17,7 @@ THUMBS = {"+1": "👍", "thumbsup": "👍", "-1": "👎", "thumbsdown": "👎"}
 _SPOKEN = (None, "file_share", "thread_broadcast", "me_message")
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _MENTION = re.compile(r"<(@\w+|!(?:here|channel|everyone|subteam))")
-_CODE_OR_EMOJI = re.compile(r"```.*?```|`[^`\n]*`|\w+://\S+|(:[\w+-]+:)(?::skin-tone-\d:)?", re.S)
+_CODE_OR_EMOJI = re.compile(r"```.*?```|`[^`\n]*`|://\S+|(:[\w+-]+:)(?::skin-tone-\d:)?", re.S)
 
 
 class Translator:
@@ -155,7 +155,7 @@ def _emoji(match: re.Match[str]) -> str:
         return match[0]
     from emoji import emojize
 
-    if match[1][1:-1].isdigit() and re.match(r"\d", match.string[match.end() :]):
+    if match[1][1:-1].isdigit() and match.string[match.end() : match.end() + 1].isdigit():
         return match[0]  # A ratio, such as 1:100:5.
     return emojize(match[1], language="alias")
 
