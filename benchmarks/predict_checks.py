@@ -50,9 +50,9 @@ def _verdict(checks: list[Check], text: str) -> bool | None:
 def _checks(kind: str, args: Row) -> list[Check]:
     match kind.partition(":")[2]:
         case "english_capital":
-            return [Check("case", "upper")]
+            return [Check("case", "upper"), Check("language", "en")]
         case "english_lowercase":
-            return [Check("case", "lower")]
+            return [Check("case", "lower"), Check("language", "en")]
         case "no_comma":
             return [Check("banned", ",")]
         case "forbidden_words":
@@ -77,11 +77,9 @@ def _checks(kind: str, args: Row) -> list[Check]:
             return [_limit("sentences", args["relation"], args["num_sentences"])]
         case "number_bullet_lists":
             return [Check(f"{bound}_bullets", args["num_bullets"]) for bound in ("min", "max")]
-        # For these three, the vocabulary can require the markers but cannot count or order them.
+        # For these two, the vocabulary can require the markers but cannot count or order them.
         case "title":
             return [Check("required", "<<"), Check("required", ">>")]
-        case "two_responses":
-            return [Check("required", "******")]
         case "multiple_sections":
             return [Check("required", f"{args['section_spliter']} {args['num_sections']}")]
     return []

@@ -10,7 +10,9 @@ _VALUES = {
     **{word: value for value, word in enumerate(_SMALL.split(), 1)},
     **{word: value * 10 for value, word in enumerate(_TENS.split(), 3)},
     **{digit: value for value, digit in enumerate("零一二三四五六七八九")},
-    **{"a": 1, "single": 1, "两": 2},
+    "a": 1,
+    "single": 1,
+    "两": 2,
 }
 _SCALES = {"hundred": 100, "thousand": 1000, "十": 10, "百": 100, "千": 1000}
 _WORD = rf"(?:{'|'.join(word for word in _VALUES | _SCALES if word.isascii())})\b"
@@ -29,7 +31,7 @@ UNIT_NAMES = {
 }
 # Of a range, the upper end.
 AMOUNT = (
-    rf"(?:{NUMBER} ?(?:-|–|~|to|or|到|至) ?)?(?P<number>{NUMBER})[ -]?(?:short )?"
+    rf"(?:{NUMBER} ?(?:-(?= ?\d)|–|~|to|or|到|至) ?)?(?P<number>{NUMBER})[ -]?(?:short )?"
     rf"(?P<unit>{any_of(UNIT_NAMES)})"
 )
 

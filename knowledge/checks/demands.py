@@ -14,6 +14,7 @@ from knowledge.checks.wording import (
     LAYOUT,
     MARKS,
     NEGATION,
+    PICTURE,
     QUOTE,
     SCRIPTS,
     TARGETS,
@@ -26,20 +27,20 @@ Meaning = Callable[[re.Match[str], list[str]], list[Check]]
 # What stands inside a demand, as in "start every post with", is handed back to its clause.
 _GAP = rf"(?P<gap>(?: (?:a|an|the|your|my|all|any|every|each|it|them|yourself|{any_of(TARGETS)})){{0,4}})"
 _NOT = rf"{NEGATION}(?: ever| again|再)?"
-_USE = r"(?:us(?:e|ing)|add(?:ing)?|includ(?:e|ing)|put(?:ting)?|send(?:ing)?|contain|have|say(?:ing)?|writ(?:e|ing)(?: in| with)?|(?:reply|answer|respond)(?:ing)? (?:in|with)|in)\b|使用|加[上入]?|出现|包含|带有?|[用放有说讲写打]"
+_USE = r"(?:us(?:e|ing)|add(?:ing)?|includ(?:e|ing)|put(?:ting)?|send(?:ing)?|contain|have|mention(?:ing)?(?= [\ue000-\ue7ff])|format \w+ as|say(?:ing)?|writ(?:e|ing)(?: in| with)?|(?:reply|answer|respond)(?:ing)? (?:in|with)|in)\b|使用|加[上入]?|出现|包含|带有?|[用放有说讲写打]"
 _TERM = rf"(?:the (?:words?|phrases?|terms?|expressions?) |(?:words|phrases) like )?{QUOTE}(?:这[两三四几]?[个句种类些](?:词语?|字眼?|话|说法))?"
-_PICTURE = "[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f?"
 _MARKDOWN = r"\bmarkdown(?: formatting)?\b(?:格式|语法)?"
-_THING = rf"{any_of(LAYOUT, MARKS, SCRIPTS)}|{_MARKDOWN}|{_TERM}|{_PICTURE}"
+_THING = rf"{any_of(LAYOUT, MARKS, SCRIPTS)}|{_MARKDOWN}|{_TERM}|{PICTURE}"
 _AND = r"(?:[, ](?:and|n?or) ?|[,、/]|以及|或[是者]?|[和跟与及]|(?=[\ue000-\ue7ff]))"
 # After a comma, a thing must close its clause: "no emoji, tables are fine" bans one thing.
-_CLOSES = r"(?=$|[,、/和跟与及或以了吧喔哦啦\ue000-\ue7ff]| (?:and|n?or|in|for|please|any|ever|at|again|from)\b)(?!以[内下])"
+_CLOSES = r"(?=$|[,、/和跟与及或以了吧喔哦啦\ue000-\ue7ff]| (?:and|n?or|in|for|please|any|ever|at|again|from|because)\b)(?!以[内下])"
 _THINGS = rf"(?:any |任何)?(?:{_THING})(?:{_AND}(?:any )?(?:{_THING}){_CLOSES}){{0,20}}"
-_DISLIKE = r"\b(?:i|(?:the )?user) (?:(?:do not|don'?t|does not|doesn't) (?:like|want)(?: to see)?|hates?|dislikes?)|\b(?:drop|skip|omit|lose|leave out|enough with)(?: the)?|我?(?:不喜欢|不想看到|讨厌)你?|去掉|拿掉|不(?=[使加带含放])"
-_SPEAK = r"\b(?:(?:reply|answer|respond|talk|speak|writ|communicat)(?:e|ing)?(?: to me| with me)?(?: only)? in|us(?:e|ing)(?: only)?|speak|switch to|stick to|in) |(?:使用|改用|改成|换成|[用说讲写以])"
+_DISLIKE = r"\b(?:i|(?:the )?user) (?:(?:do not|don'?t|does not|doesn't) (?:like|want)(?: to see)?|hates?|dislikes?)|\b(?:drop|skip|omit|lose|leave out|(?:enough|stop) with)(?: the)?|我?(?:不喜欢|不想看到|讨厌)你?|(?:(?<=prose )|(?<=paragraphs ))(?:instead of|rather than)|去掉|拿掉"
+_SPEAK = r"\b(?:(?:reply|answer|respond|talk|speak|writ|communicat)(?:e|ing)?(?: to me| with me)?(?: only)? in|us(?:e|ing)(?: only)?|speak|write chinese in|switch to|stick to|in) |(?:使用|改用|改成|换成|[用说讲写以])"
 _OVER = (
     r"\b(?:more|longer) than|\b(?:go(?:ing)? )?(?:over|beyond)|\bexceed(?:ing)?|超[过出]|[多大长]于"
 )
+_AT_MOST = r"(?: long)?[ ,](?:or (?:less|fewer)|max(?:imum)?|at (?:the )?most|tops|only|limit)\b|[以之]?内|以下|为限|就[好够行]了?"
 _SAY = r"(?:\b(?:use|say|write|call it|it's) |(?:要|请|改|一律|都){0,2}(?:使用|[用说写叫]成?))"
 
 
@@ -95,7 +96,7 @@ def _just(name: str) -> Meaning:
 
 
 _STARTS = rf"\b(?:start|begin|open)(?:n?ing)?{_GAP} (?:with|by saying):? "
-_ENDS = rf"\b(?:end|finish|close|sign)(?:ing)?{_GAP}(?: off)? with:? "
+_ENDS = rf"\b(?:end|finish|close|sign)(?:ing)?(?: off)?{_GAP}(?: off)? with:? "
 _OPENING, _CLOSING = "(?:开头|开场)", "(?:结尾|最后|文末|句尾|结束)"
 _TERMS = rf"{_TERM}(?:{_AND}{_TERM}){{0,20}}"
 _PUT = rf"(?:都|要|一律|一定|请|必须){{0,3}}(?:{_USE}|附上|是):?"
@@ -121,11 +122,11 @@ WORDINGS: list[tuple[str, Meaning]] = [
     (rf"{AMOUNT}(?:[ ,](?:or more|minimum|at least)\b|以上)", _limit("min")),
     (rf"(?:\b(?:less|fewer|shorter) than|[少小]于) ?{AMOUNT}", _limit("max", shift=-1)),
     (rf"(?:\bexactly|[刚正恰]好) ?{AMOUNT}", _limit("min", "max")),
-    (rf"(?:\b(?:at most|(?:a )?max(?:imum)?(?: of)?|up to|within|under|below|only|(?:keep|limit|restrict|cap){_GAP} (?:to|at))|(?:最多|至多|顶多|上限|只)[用写说回给要能]{{0,2}}|限制?在?|控制在):? ?{AMOUNT}(?:[以之]?内| max(?:imum)?\b)?", _limit("max")),
-    (rf"{AMOUNT}(?:(?: long)?[ ,](?:or (?:less|fewer)|max(?:imum)?|at (?:the )?most|tops|only|limit)\b|[以之]?内|以下|为限|就[好够行]了?)", _limit("max")),
+    (rf"(?:\b(?:at most|(?:a )?max(?:imum)?(?: of)?|up to|within|under|below|only|(?:keep|limit|restrict|cap){_GAP} (?:to|at))|(?:最多|至多|顶多|上限|只)[用写说回给要能列]{{0,2}}|限制?在?|控制在):? ?{AMOUNT}(?:{_AT_MOST})?", _limit("max")),
+    (rf"{AMOUNT}(?:{_AT_MOST})", _limit("max")),
     # "In one sentence" is a limit, while "in 100 words" is only a rough size.
     (rf"(?:\b(?:in|with) |用){AMOUNT}(?:(?<=sentence)|(?<=sentences)|(?<=paragraph)|(?<=paragraphs)|(?<=[句话段]))", _limit("max")),
-    (rf"(?:{_NOT}|{_DISLIKE}) ?(?:(?:{_USE}) ?)?(?P<things>{_THINGS})", _bans),
+    (rf"(?:{_NOT}|{_DISLIKE}) ?(?:(?:{_USE}) ?)?(?P<things>{_THINGS})(?! only)", _bans),
     (rf"(?P<things>{any_of(LAYOUT, MARKS)}|{_TERM})(?: (?:is|are) (?:not allowed|banned|forbidden)\b|-free\b|(?:都|也|一律|就)?(?:不要|别|不准)再?(?:用|加|出现|说)(?=了?(?:,|$)))", _bans),
     (rf"(?:\b(?:include|mention|contain|add) |(?:都|要|必须|一律)(?:包含|[加附带]上|提到|有)){_TERM}(?:(?: and |[,、和]){_TERM}){{0,20}}", _each_term("required")),
     (rf"(?:{_SPEAK}){any_of(SCRIPTS)}|{any_of(SCRIPTS)} only\b|(?<=一律){any_of(SCRIPTS)}", _script),

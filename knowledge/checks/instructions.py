@@ -29,7 +29,7 @@ from knowledge.checks.wording import (
 )
 
 SENTENCE = r"(?:[^.;!?\n]|\.(?=\d)|;(?= ?(?:use|say) [\ue000-\ue7ff]))+\??"
-CLAUSE_END = r",|\b(?:and|but)\b|而且|并且|但是|另外"
+CLAUSE_END = r",|\b(?:and|but|because)\b|而且|并且|但是|另外|因为"
 _DEMAND = "[\ue800-\uefff]"
 _REQUEST = r"\b(?:can|could|would|will) you\b|\bplease\b|\bok(?:ay)?\?|可以|能|好吗|好不好|行吗"
 # Someone else's words, words to work on, a one-off or a hedge: the whole sentence is left alone.
@@ -38,7 +38,7 @@ _DOUBT = either(r"""
     \btranslate\b|\b(?:forget|cancel|remove|delete) (?:the|that|this|my) rule\b|翻译|翻成|取消
     \b(?:this time|this once|for now|sometimes|usually|mostly|maybe|otherwise|or at least)\b|这次|这一次|暂时|有时|偶尔
 """)
-_OTHER_TEXT = rf"{TARGETS['draft']}|{TARGETS['title']}|\b(?:summar|report|code|commit|comment|document)|摘要|总结|报告|程式|代码|注[解释]|文[件档]"
+_OTHER_TEXT = rf"{TARGETS['draft']}|{TARGETS['title']}|\b(?:summar|report|code|commit|comment|document|write (?:a|an|me)\b)|写一|摘要|总结|报告|程式|代码|注[解释]|文[件档]"
 _WRITING = r"(?<!\bi )\b(?:writ|draft)|(?<!我)[写拟]"
 
 
@@ -50,9 +50,7 @@ def derive(words: str) -> tuple[Check, ...]:
     text, when, _ = without_conditions(whole)
     checks = compiled(tidied(text), terms)
     if any(rx_words(_WRITING).search(whole[span]) for span in when):
-        checks = [
-            _aimed(c, "draft") if not (c.target or KINDS[c.name].everywhere) else c for c in checks
-        ]
+        checks = list(map(_for_drafts, checks))
     sound = list(dict.fromkeys(filter(_is_sound, checks)))
     return tuple(one for one in sound if not any(map(one.conflicts_with, set(sound) - {one})))
 
@@ -70,10 +68,8 @@ def compiled(text: str, terms: list[str]) -> list[Check]:
             named = []
         for clause, parts in _clauses(marked, named):
             named = parts
-            found = [demands[ord(mark) - 0xE800] for mark in rx_words(_DEMAND).findall(clause)]
-            checks += [
-                _aimed(check, part) for each in found for check in each for part in parts or [None]
-            ]
+            for mark in rx_words(_DEMAND).findall(clause):
+                checks += _aimed(demands[ord(mark) - 0xE800], parts)
     return [check for check in checks if not _one_of_several_languages(check, text)]
 
 
@@ -95,30 +91,37 @@ def _marked(sentence: str, terms: list[str]) -> tuple[str, list[list[Check]]]:
 def _clauses(sentence: str, carried: list[Part]) -> Iterator[tuple[str, list[Part]]]:
     """Each clause that is understood, with its targets. A target holds until another is named."""
     for phrase in sentence.split(","):
-        whole = targets_in(phrase)
-        shared = whole is not None and len(rx_words(_DEMAND).findall(phrase)) < 2
-        if (
-            whole
-            and len(whole) == 1
-            and rx_words(rf"{_DEMAND} (?:in|for) [a-z -]+$").search(phrase)
-        ):
-            shared = True  # "No emoji and no bold in posts".
-        for clause in [phrase] if shared else rx_words(CLAUSE_END).split(phrase):
+        for clause in [phrase] if _has_one_target(phrase) else rx_words(CLAUSE_END).split(phrase):
             named = targets_in(clause)
             if named is not None:
-                carried = _parts(named) or carried
+                carried = _parts(named, clause) or carried
                 yield clause, carried
             elif rx_words(_OTHER_TEXT).search(clause):
                 return  # What follows may be about that text: "Summarise papers, 100 words at most".
 
 
-def _parts(named: list[str]) -> list[Part]:
+def _has_one_target(phrase: str) -> bool:
+    """As in "no emoji and no bold in posts", where the last words hold for both."""
+    trailing = rx_words(rf"{_DEMAND} (?:in|for) [a-z -]+$").search(phrase)
+    return bool(trailing) and len(targets_in(phrase) or []) == 1
+
+
+def _parts(named: list[str], clause: str) -> list[Part]:
     """In "reply to emails" and "titles of posts", the narrower word is the target."""
-    return [part for part in reversed(PARTS) if part in named][:1]
+    parts: list[Part] = [part for part in reversed(PARTS) if part in named]
+    return parts if " or " in clause else parts[:1]
 
 
-def _aimed(check: Check, part: Part | None) -> Check:
-    return Check(check.name, check.value, None if part == "conversation" else part)
+def _aimed(checks: list[Check], parts: list[Part]) -> list[Check]:
+    """Replies are no narrower target: "no emoji in your replies" holds for drafts too."""
+    targets = [part for part in parts if part != "conversation"]
+    return [Check(one.name, one.value, part) for one in checks for part in targets] or checks
+
+
+def _for_drafts(check: Check) -> Check:
+    """Writing to clients means drafts, which a length or layout check must name."""
+    covered = check.target or KINDS[check.name].everywhere
+    return check if covered else Check(check.name, check.value, "draft")
 
 
 def _one_of_several_languages(check: Check, text: str) -> bool:

@@ -13,6 +13,7 @@ from knowledge.checks.vocabulary import KINDS
 from knowledge.chinese import folded
 
 LONGEST_TERM = 1000
+LONGEST_LIST = 4000
 _CHOICES = {
     "script": {
         "traditional": "traditional(?:_chinese)?|zh_(?:hant|tw)|[繁正]体(?:中文|字)?",
@@ -35,7 +36,10 @@ class CheckError(ValueError):
 
 def parse_checks(raw: object) -> tuple[Check, ...]:
     """Read a list such as `[no_emoji, {max_chars: 20, of: title}]`, one item, or a string."""
-    return tuple(dict.fromkeys(_checks(raw)))
+    try:
+        return tuple(dict.fromkeys(_checks(raw)))
+    except RecursionError as error:
+        raise CheckError("the checks are nested too deeply") from error
 
 
 def _checks(raw: object) -> Iterator[Check]:
@@ -51,6 +55,8 @@ def _checks(raw: object) -> Iterator[Check]:
 
 
 def _from_string(text: str) -> object:
+    if len(text) > LONGEST_LIST:
+        raise CheckError(f"the checks are longer than {LONGEST_LIST} characters")
     if text.startswith(("[", "{", '"')):
         return _from_brackets(text)
     items: list[dict[str, object]] = []
@@ -69,10 +75,10 @@ def _from_brackets(text: str) -> object:
 
     try:
         return msgspec.json.decode(text)
-    except msgspec.DecodeError:
+    except ValueError:
         try:
             return yaml.load(text, yaml.BaseLoader)
-        except yaml.YAMLError as error:
+        except (yaml.YAMLError, ValueError, OverflowError) as error:
             raise CheckError(f"{text!r} has unbalanced brackets or quotes") from error
 
 

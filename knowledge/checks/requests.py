@@ -16,6 +16,7 @@ from knowledge.checks.wording import (
     LONGEST_WORDING,
     MARKS,
     NEGATION,
+    PICTURE,
     SCRIPTS,
     TARGETS,
     any_of,
@@ -33,21 +34,23 @@ class Stance(IntEnum):
 
 # A refusal or a complaint names a subject without asking for it.
 _NOT_ASKED = either(rf"""
-    (?:{NEGATION}(?! (?:problem|worries|forget|just|only)\b|忘|只)|\b(?:remove|drop|too many|fewer)\b|去掉|拿掉|删掉|太多|少用)(?:(?!\bbut\b| and (?:give|add|make|put|use)\b)[^,.;!?\n])*
+    (?:{NEGATION}(?! (?:problem|worries|forget|just|only)\b|忘|只)|\b(?:remove|drop|too many|fewer)\b|去掉|拿掉|删掉|太多|少用)(?:(?!\b(?:but|so|can you|please)\b| and (?:give|add|make|put|use)\b)[^,.;!?\n])*
+    \b(?:when(?:ever)?|if) i\b[^,.;!?\n]*
     (?:\bwhy (?:did|do|are) you|\byou(?:'re| are)? (?:used|added|keep|kept|still|using)\b|你?(?:怎么|为什么)[又还]|你[又还])[^,.;!?\n]*
 """)
 _MATERIAL = r"(?:\b(?:translat|proofread|summari[sz])|翻译|摘要|总结|校对)[^:\n]{0,40}:"
 _ASK = r"(?:\b(?:give|add|use|include|put|insert|show|make|create|suggest|pick|send|want|need|with|in|into|as|say)\b(?: (?!(?:about|of|on|at|what|how|why|the|this|that|my)\b)[\w'-]+){0,4}? (?:the (?=word )word )?|(?:给我|[加用做画列放来附]|推荐|整理成|改成|换成|转成)[^,.;!?的]{0,6}?)"
-_VERBATIM = r"\b(?:verbatim|word for word|repeat (?:this|after me|exactly)|exactly as)\b|一字不[漏改差]|原封不动|照抄|逐字"
+_VERBATIM = r"\b(?:verbatim|word for word|repeat (?:this|after me|exactly)|exactly as)\b|一字不[漏改差]|原封不动|照抄|逐字(?!稿)"
 _INTO = r"(?:\b(?:in|into|to|use|speak) |[用成为说讲转]|翻译?)"
-_LONG = r"\b(?:in (?:full |more |great |much )?(?:detail|depth)|at length|(?:detailed|in-depth|thorough|comprehensive|long(?:er)?) (?:answer|reply|explanation|version|guide|analysis|breakdown)|elaborate on|as long as you)\b|详细(?!地址|资料)|详尽|[长多]一[点些]|展开[说讲]|深入[说解分]"
+_LONG = r"\b(?:in (?:full |more |great |much )?(?:detail|depth)|at length|(?:detailed|in-depth|thorough|comprehensive|long(?:er)?) (?:answer|reply|explanation|version|guide|analysis|breakdown)|elaborate on|as long as you)\b|详细(?!地址|资料)|详尽|[写说讲答]得?[长多]一?[点些]|展开[说讲]|深入[说解分]"
 _SHORT = r"\b(?:briefly|in short|yes or no|short(?:er)? (?:answer|version)|tl;?dr)\b|简短|简单[说讲]|短一[点些]"
 _WRITE = r"(?:\b(?:write|draft|compose|prepare|create|make|give me|need|translate|rewrite)\b|[写拟]|起草|翻译|给我)[^.;!?\n]{0,40}?"
 _DOCUMENT = r"\b(?:contract|agreement|essay|report|proposal|story|speech|itinerary|policy|resume|plan)\b|合[约同]|协议|报告|[企计]划|论文|作文|故事|[讲说]稿|行程|履历|简历"
-_BARE = r"\b(?:nothing else|(?:just|only) the|one word|yes or no)\b|只[要给回]"
+_BARE = r"\b(?:nothing else|(?:just|only) the (?!same)|one word|yes or no)\b|只[要给回]"
 # Roughly how many words each unit holds, to compare "500 words" with "three sentences".
 _WORDS_IN = {"chars": 0.5, "words": 1, "bullets": 15, "sentences": 15, "paragraphs": 60}
 _SIZES = r"\b(?:length|(?:\w+[ -])?(?:word|sentence|character|paragraph))|长度|[字句]数"
+_ALSO_ASKS = {"no_bold": r"|^(?:please )?bold\b|[把请对][^,;]*加粗", "no_emoji": rf"|(?:\b(?:add|use|include|put) (?:an? |some )?|[加放]上?一?个?){PICTURE}"}  # fmt: skip
 # The wordings that touch a check, and those that waive it.
 _OTHERS = {
     "no_closing_question": (r"\b(?:role-?play|practi[sc]e)\b|角色扮演|练习", r"\b(?:ask|quiz|interview|test) me\b|[问考]我|面试我"),
@@ -116,11 +119,17 @@ def _wordings(name: str, value: object, terms: list[str]) -> tuple[str, str | No
         other = rf"(?:{_besides(CASES, value)}(?<!capital)(?<!capitals))"
         return rf"{other}|\bcapitali[sz]|大小写", _ASK + other
     thing = f"(?:{subject(name, value, terms)})"
+    return _on_thing(name, thing)
+
+
+def _on_thing(name: str, thing: str) -> tuple[str, str]:
     if name in ("no_tables", "no_lists"):  # Not the furniture, nor a list in a program.
         thing = rf"(?<!book a )(?<!reserve a )(?<!python )(?<!linked ){thing}(?! (?:for (?:\d|two|four)|tennis|comprehension))"
     if name == "no_headings":  # 標題 alone is more often a title.
         return thing, rf"{_ASK}{thing}(?<![^小]标题)"
-    return thing, _ASK + thing + (r"|^(?:please )?bold\b|加粗" if name == "no_bold" else "")
+    if name == "no_lists":  # "A list of sights" can be a sentence.
+        return thing, rf"{_ASK}{thing}(?!(?<=a list) of)"
+    return thing, f"{_ASK}{thing}{_ALSO_ASKS.get(name, '')}"
 
 
 def _besides(names: dict[str, str], value: object) -> str:
@@ -128,7 +137,7 @@ def _besides(names: dict[str, str], value: object) -> str:
 
 
 def _on_required(term: str, whole: str) -> Stance:
-    omitted = rf"(?:{NEGATION}|\b(?:skip|omit|drop)\b|省略)[^,.;!?\n]{{0,20}}?"
+    omitted = rf"(?:{NEGATION}|\b(?:skip|omit|drop|leave out)\b|省略)[^,.;!?\n]{{0,20}}?"
     ends = r"\b(?:greeting|sign-?off|signature|opening|closing)\b|开头|结尾|署名|签名|问候"
     return _graded(whole, f"{_BARE}|{omitted}(?:{ends})", f"{omitted}(?:{term})")
 

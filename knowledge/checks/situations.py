@@ -18,15 +18,16 @@ _SITES = r"\b(?:slack|telegram|line|linkedin|instagram|ig|facebook|fb|twitter|th
 # In each alternative, the one group is the condition.
 _UNLESS = either(rf"""
     \b(?:unless|except(?: when| if| for)?|apart from|other than|but not (?:when|if|(?=in |for |on )))\b ?{_BODY}
-    除非{_BODY}|除了({_CHAR}+?)(?:[以之]?外|(?=,))|{_START}({_CHAR}+?)(?:除外|例外|不在此限)
-    (?:\bbut |但是?|不过)({_CHAR}+?)(?: (?:is|are) (?:fine|ok|okay|allowed)\b|可以(?=$|[,;!])|没关系)
+    除非{_BODY}|除了({_CHAR}+?)(?:[以之]?外|(?=[,;]|$))|{_START}({_CHAR}+?)(?:除外|例外|不在此限)
+    (?:\bbut |(?<=[,.;] ))[a-z' ]{{1,30}} (?:fine|ok|okay|allowed) ((?:in|for|when|on|with) {_CHAR}+)
+    (?:\bbut |但是?|不过)({_CHAR}+?)(?: (?:is|are) (?:fine|ok|okay|allowed)\b|可以用?(?=$|[,;!])|没关系)
 """)
 _WHEN = either(rf"""
     (?<!even )\b(?:when(?:ever)?|if|while|any ?time|every time(?= i | you ))\s(?!(?:possible|you can|you don't mind)\b){_BODY}
     (?:如果|假如|要是|每当|只要(?=我|是)|凡是|遇到){_BODY}
     {_START} ?(?![以之今]后|从现在)(?:请|只有)?[当在]?((?:(?!不要|别){_CHAR})+?)(?:的时候|的话|(?<![小有平随同暂准及按临即定限多])时(?![间区刻段程态代期尚事差效薪机])候?)
     {_START} ?((?:for|in|on|during|at) {_CHAR}+|(?:针对|关于|对于|[在跟对给])(?!了|不起)(?:(?!{_ORDER}|用){_CHAR})+)(?=[,:])
-    \b((?:with|for|to) {_PEOPLE})|((?:\b(?:on|for) |在)?(?:{_SITES})(?= ?的?(?:{TARGETS["draft"]}|{TARGETS["title"]})))|(\bon (?:{_SITES})|在 ?(?:{_SITES}) ?上?)
+    \b((?:with|for|to) {_PEOPLE})|\b((?:client|customer|work)(?= e-?mails))|((?:\b(?:on|for) |在)?(?:{_SITES})(?= ?的?(?:{TARGETS["draft"]}|{TARGETS["title"]})))|(\bon (?:{_SITES})|在 ?(?:{_SITES}) ?上?)
     ((?:写给|[给对跟])(?:客户|客人|老板|主管|同事))
 """)
 _NO_CONDITION = r"(?:for (?:example|instance|now|the last time|\w+'s sake)|in (?:general|short|fact|that case)|on second thoughts?|at (?:least|most)\b.*|in (?:english|chinese))$"
@@ -52,7 +53,9 @@ def without_conditions(text: str) -> tuple[str, list[slice], list[slice]]:
         # "When writing posts" names a target, and "when you reply" names nothing at all.
         idle = targets_in(rx_words(r"\byou\b|你").sub("", tidied(text[_span(found)]))) is not None
         when += [] if idle else [_span(found)]
-        text = _blanked(text, found, text[_span(found)].replace("you ", "") if idle else "")
+        text = _blanked(
+            text, found, text[_span(found)].replace("you ", "") if idle else _target(found)
+        )
     return text, when, [_span(found) for found in unless]
 
 
@@ -60,6 +63,12 @@ def _conditions(pattern: str, text: str) -> Iterator[re.Match[str]]:
     for found in rx_words(pattern).finditer(text):
         if not rx_words(_NO_CONDITION).match(text[_span(found)]):
             yield found
+
+
+def _target(found: re.Match[str]) -> str:
+    """Of "for LinkedIn posts", the posts. Of "when I send you posts", nothing."""
+    named = rx_words(f"(?:{TARGETS['title']}|{TARGETS['draft']})$").search(found[0])
+    return named[0] if named and rx_words(r" ?(?:for|in|on) |[针对在]").match(found[0]) else ""
 
 
 def _span(found: re.Match[str]) -> slice:

@@ -22,7 +22,7 @@ _MARKS = {
 _SAME_MARK = {"——": "—", "……": "…", "...": "…", "～": "~"} | {v: k for k, v in FULL_WIDTH.items()}
 # What can stand in for a banned mark, in English and in Chinese.
 _STAND_INS = {"!": (".", "。"), "—": (",", "，"), ";": (",", "，")}
-_DECORATION = ' \t\r\n*_#>"“”「」'
+_DECORATION = " \t\r\n*_#"
 
 
 def is_absent(words: str, term: str) -> bool:
@@ -43,7 +43,7 @@ def starts_with(text: str, term: str) -> bool:
 
 def ends_with(text: str, term: str) -> bool:
     """Closing marks and a last full stop do not count, unless the term itself ends in one."""
-    ignored = _DECORATION + (".。!！" if term[-1].isalnum() else "")
+    ignored = _DECORATION + '"”」' + (".。!！" if term[-1].isalnum() else "")
     ending = text.rstrip("".join(set(ignored) - set(term[-1])))[-len(term) * 2 - 8 :]
     return bool(rx(rf"(?:{_pattern(term)})\Z").search(_fold_for(ending, term)))
 

@@ -68,5 +68,7 @@ def _allows(clause: str, check: Check, terms: list[str], sentence: str) -> bool:
 
 def _releases(clause: str, check: Check, terms: list[str]) -> bool:
     rest, count = rx_words(_RELEASE).subn("", clause)
-    released = compiled(tidied(rest.replace("keeping", "keep")), terms) if count else []
+    released = (
+        compiled(tidied(rest.replace("keeping", "keep").rstrip("了")), terms) if count else []
+    )
     return any((one.name, one.value) == (check.name, check.value) for one in released)

@@ -12,6 +12,7 @@ from knowledge.chinese import HAN, folded
 
 LONGEST_WORDING = 2000
 QUOTE = "[\ue000-\ue7ff]"
+PICTURE = "[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f?"
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: " ", 0x3002: ";"}
 # A quotation, or a word that is named without quotation marks. The one group is the term.
 _QUOTATION = either(r"""
@@ -40,7 +41,7 @@ MARKS = {
     "~": r"\btildes?\b|波浪[号线]",
 }
 SCRIPTS = {
-    "traditional": r"\btraditional(?: chinese)?(?: characters| script)?\b|[繁正]体(?:中文|字)?|繁中",
+    "traditional": r"\btraditional(?: chinese)?(?: characters| script)?\b|(?:台湾的?)?[繁正]体(?:中文|字)?|繁中",
     "simplified": r"\bsimplified(?: chinese)?(?: characters| script)?\b|简体(?:中文|字)?|简中",
 }
 CASES = {
@@ -49,17 +50,17 @@ CASES = {
 }
 TARGETS = {
     "title": r"\b(?:(?:post|e-?mail|article) )?(?:titles?|headlines?|subject lines?)\b|(?:贴文|文章|邮件|笔记)?的?(?:标题|主旨)",
-    "draft": r"\b(?:blog |social media )?(?:drafts?|posts?|e-?mails?|mails?|tweets?|captions?|articles?|newsletters?)\b|草稿|[贴发推]文|帖子|文案|文章|笔记|(?:电子)?邮件|信件|写信",
+    "draft": r"\b(?:blog |social media )?(?:drafts?|posts?|e-?mails?|mails?|tweets?|captions?|articles?|newsletters?)\b|草稿|[内正]文|[贴发推]文|帖子|文案|文章|笔记|(?:电子)?邮件|信件|写信|的信",
     "conversation": r"\b(?:repl(?:y|ies|ying)|answer(?:s|ing)?|respon(?:ses?|d|ding)|messages?|conversations?)\b|回[答复覆应话]|答案|讯息|消息",
 }
 # Words that add nothing to an instruction. A bare "you" or 我 is not one: "you never use emoji".
 FILLER = either(r"""
-    \b(?:from (?:now|here|today) on(?:wards?)?|going forward|in (?:the )?future|next time|at all(?: times)?|every time|by default|any ?more|no matter what)\b
-    \b(?:(?:can|could|would|will) you|you (?:should|must|need to|have to)|i(?: want| need|'d like| would like)(?: you to)?|i(?:'d)? prefer|i (?:said|told you))\b
+    \b(?:from (?:now|here|today) on(?:wards?)?|going forward|future|next time|at all(?: times)?|every time|by default|any ?more|no matter what)\b
+    \b(?:(?:can|could|would|will) you|you (?:should|must|need to|have to)|i(?: want| need|'d like| would like)(?: you to)?|i(?:'d)? prefer|i (?:already |just )?(?:said|told you))\b
     \b(?:(?:the )?user (?:prefers|wants)|make sure|be sure|(?:in )?this (?:chat|group|channel)|(?:to|with|for) (?:me|us)|thank you|new rule|such as|in length)\b
     \b(?:please|pls|thanks|ok|okay|hey|also|and|but|so|just|only|always|ever|again|now|here|remember|rule|actually|strictly|entirely|whatsoever|absolutely|instead)\b
-    \b(?:keep|make|use|write|writing|drafting|give|be|stay|have|should|must|is|are|short|brief|concise|long|plain|text|prose)\b
-    \b(?:a|an|the|your|my|our|all|any|every|each|per|everything|it|them|they|things|me|in|for|of|to|with|that)\b
+    \b(?:keep|make|use|write|writing|drafting|give|be|stay|(?:should|must)(?: have)?|short|brief|concise|long|plain|text|prose|paragraphs(?= +[\ue800-\uefff]))\b
+    \b(?:a|an|the|your|my|our|all|any|every|each|per|everything|it|them|they|yourself|things|me|in|for|of|to|with|that)\b|\bor(?= (?:in )?(?:titles|posts|drafts|e-?mails))|\(taiwan\)
     从(?:现在|今天|今)(?:开始|起|以后)?|[以之今往日]后|接下来|下次|每[次则篇封个条]|一律|一定|永远|总是|始终|务必|必须|应该|绝对|千万|统一|默认|预设|全部|全程|所有|任何|完全
     我?(?:希望|需要|想要)你?|我要你?|[跟和对给帮]我(?:说话|讲话|聊天|对话|沟通)?|(?<=[答复覆回])我|(?:请|麻烦|拜托)你?|谢谢|记[住得]|注意|还有|另外|而且|并且|对了
     你(?=的|[以之今]后|要|不要|别|必须|应该|回|可以不要)|可不可以|能不能|(?:可以|能)(?=.*吗)|好不好|[好行]?吗|(?:这个|本)(?:群组?|频道)|这里
@@ -67,7 +68,7 @@ FILLER = either(r"""
 """)
 NEGATION = either(r"""
     \b(?:do not|don'?t|does not|doesn't|never|(?:should|must)(?: not|n't| never)|not to|stop|quit|avoid|refrain from|no more|no longer|no|not|without|zero)\b
-    不要|不准|不许|不可以?|不能|不得|不需要?|不必|不用|(?<![特分区个级类性告])别|禁止|禁用|避免|停止|勿
+    (?<!要)不要|不准|不许|(?<!可)不可以?|(?<!能)不能|不得|(?<!需)不需要?|不必|(?<!用)不用|(?<![特分区个级类性告])别(?![的人])|禁止|禁用|避免|停止|勿|(?<![使加带含放])不(?=[使加带含放])
 """)
 
 
