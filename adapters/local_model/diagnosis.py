@@ -1,0 +1,50 @@
+"""Checks of the model for `heedful doctor` and `heedful setup`. They cost and download nothing."""
+
+from urllib.parse import urlsplit
+
+import anthropic
+
+from adapters.local_model import cache, claude
+from bot.locales import plain
+from bot.settings import Settings
+
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "host.docker.internal")
+
+
+async def diagnose(settings: Settings, language: str) -> list[tuple[bool, str]]:
+    if not (settings.anthropic_api_key or settings.anthropic_base_url):
+        return [_local(settings, language)]
+    endpoint = claude(settings, settings.anthropic_api_key)
+    async with anthropic.AsyncAnthropic(
+        base_url=endpoint.base_url, api_key=endpoint.api_key, max_retries=0, timeout=10
+    ) as client:
+        models = dict.fromkeys((endpoint.model, endpoint.cheap_model))
+        findings = [await _remote(client, model, language) for model in models]
+    return list(dict.fromkeys(findings))
+
+
+def _local(settings: Settings, language: str) -> tuple[bool, str]:
+    if not settings.local_model:
+        return True, plain(language, "local.undecided")
+    model = cache.MODELS[settings.local_model]
+    key = "local.ready" if model.path.exists() and cache.program() else "local.not_downloaded"
+    return True, plain(language, key, name=model.name)
+
+
+async def _remote(client: anthropic.AsyncAnthropic, model: str, language: str) -> tuple[bool, str]:
+    address = urlsplit(str(client.base_url))
+    server = address.netloc.rpartition("@")[2]  # An address may carry a password.
+    try:
+        await client.models.retrieve(model)
+        key = "connected"
+    except (anthropic.AuthenticationError, anthropic.PermissionDeniedError):
+        key = "bad_key"
+    except anthropic.NotFoundError:  # Other servers need not list their models.
+        key = "unknown_model" if address.hostname == "api.anthropic.com" else "reached"
+    except anthropic.APIStatusError as error:
+        return False, plain(language, "local.failing", server=server, status=error.status_code)
+    except anthropic.APIConnectionError:
+        key = "unreachable_here" if address.hostname in _THIS_MACHINE else "unreachable"
+    return key in ("connected", "reached"), plain(
+        language, f"local.{key}", server=server, name=model
+    )
