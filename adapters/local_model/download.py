@@ -41,6 +41,7 @@ async def install_program() -> None:
     packages = await rattler.solve(["conda-forge"], wanted, virtual_packages=machine)
     await rattler.install(packages, folder() / "llama.cpp", execute_link_scripts=False)
     (folder() / "llama.cpp" / "complete").touch()
+    print(file=sys.stderr)  # The progress bar leaves its line open.
 
 
 def fetch(what: str) -> None:
