@@ -13,7 +13,7 @@ from bot.chat import Problem
 from bot.outside import Result
 from knowledge.chinese import folded
 
-MEGABYTES, ROWS, COLUMNS, TITLE_ROWS = 10, 20_000, 200, 30
+MEGABYTES, ROWS, TITLE_ROWS = 10, 20_000, 30
 _COUNTS = {
     "likes": "likes?|reactions?|[点按]?赞|喜欢|爱心|心情",
     "views": "views?|plays|reads|page ?views|观看|浏览|阅读|播放|点阅",
@@ -67,8 +67,9 @@ def _workbook(name: str, data: bytes) -> tuple[list[Rows], str]:
             raise Problem("outside.sheet_long", rows=ROWS)
         book = load_workbook(BytesIO(data), read_only=True, data_only=True)
         shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        # Limits of our own, as exporters often misstate a sheet's size.
-        cells = (s.iter_rows(1, ROWS + 1, 1, COLUMNS, values_only=True) for s in shown)
+        for sheet in shown:
+            sheet.reset_dimensions()  # Exporters misstate them.
+        cells = (islice(sheet.values, ROWS + 1) for sheet in shown)
         return [[_texts(row) for row in rows] for rows in cells], "."
     except (BadZipFile, KeyError, OSError, SyntaxError, ValueError):
         raise Problem("outside.sheet_format", name=name) from None

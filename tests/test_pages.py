@@ -37,7 +37,7 @@ import asyncio, pathlib, sys
 from adapters.outside import Settings, World
 world = World(Settings(home=pathlib.Path({str(tmp_path)!r})), None)
 print(asyncio.run(world.remote_tools()), asyncio.run(world.close()))
-print({{"aiohttp", "anyio", "mcp", "feedparser", "selectolax", "openpyxl"}} & set(sys.modules))"""
+print({{"aiohttp", "mcp", "feedparser", "selectolax", "openpyxl"}} & set(sys.modules))"""
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.split() == ["[]", "None", "set()"]
 

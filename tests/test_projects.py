@@ -21,7 +21,15 @@ async def world(tmp_path, github):
 
 def git(folder, *arguments):
     who = ("-c", "user.name=Sam", "-c", "user.email=sam@example.com")
-    subprocess.run(["git", "-C", folder, *who, *arguments], check=True, capture_output=True)
+    return subprocess.check_output(["git", "-C", folder, *who, *arguments], text=True).strip()
+
+
+def sign(folder):
+    """Give the newest commit a signature, which git would hand to `gpg.program`."""
+    signature = "\ngpgsig -----BEGIN PGP SIGNATURE-----\n -----END PGP SIGNATURE-----\n\n"
+    signed = git(folder, "cat-file", "commit", "HEAD").replace("\n\n", signature)
+    (folder / "signed").write_text(signed, "utf-8")
+    git(folder, "update-ref", "HEAD", git(folder, "hash-object", "-w", "-t", "commit", "signed"))
 
 
 async def test_a_folder_is_read_without_running_anything_of_its_own(world, tmp_path):
@@ -30,6 +38,8 @@ async def test_a_folder_is_read_without_running_anything_of_its_own(world, tmp_p
     git(tmp_path, "init", "-b", "main")
     assert "Recent commits:\n- none" in await world.project_status(str(tmp_path))
     git(tmp_path, "commit", "--allow-empty", "-m", "修好登入")
+    sign(tmp_path)
+    git(tmp_path, "config", "log.showSignature", "true")
     trap = tmp_path / "trap"
     trap.write_text(f"#!/bin/sh\ntouch {tmp_path}/sprung\n")
     trap.chmod(0o755)
@@ -39,6 +49,8 @@ async def test_a_folder_is_read_without_running_anything_of_its_own(world, tmp_p
     assert "* main" in status
     assert "Sam: 修好登入" in status
     assert not (tmp_path / "sprung").exists()
+    git(tmp_path, "--no-pager", "log")
+    assert (tmp_path / "sprung").exists()
     with refused("outside.not_github"):
         await world.open_issue(str(tmp_path), "Title", "", "d-1")
 

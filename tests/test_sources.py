@@ -139,7 +139,8 @@ async def test_recordings(world, tmp_path):
         os.utime(tmp_path / name, (at, at))
 
     record("Monday.M4A", b"hello", 1000)
-    record("bad.mp3", b"damaged", 2000)
+    record("bad.mp3", b"file.unavailable", 2000)
+    record("quiet.mp3", b"file.silent", 2000)
     record("notes.txt", b"not a recording", 1000)
     record("._Monday.m4a", b"not one either", 1000)
     (tmp_path / "link.mp3").symlink_to(tmp_path / "notes.txt")

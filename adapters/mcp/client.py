@@ -95,8 +95,7 @@ class Server:
             try:
                 await self._hold()
             except Exception as error:  # noqa: BLE001  The top of this task.
-                # Only its kind, as its text may quote an address that holds a token.
-                log.log(level, "MCP server %s is not working: %s", self.name, type(error).__name__)
+                log.log(level, "MCP server %s is not working: %s", self.name, _kind(error))
                 level = logging.DEBUG
                 self.tried.set()
                 await asyncio.sleep(RETRY_SECONDS)
@@ -135,6 +134,11 @@ def _read(file: Path) -> dict[str, Config]:
     except (OSError, ValueError) as error:
         log.warning("%s has no usable mcpServers: %s", file, error)
         return {}
+
+
+def _kind(error: BaseException) -> str:
+    """Never an error's text, which may quote an address that holds a token."""
+    return _kind(error.exceptions[0]) if isinstance(error, ExceptionGroup) else type(error).__name__
 
 
 def _name(server: str, tool: str) -> str:

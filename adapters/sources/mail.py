@@ -1,6 +1,7 @@
 """New mail in an IMAP folder, which is opened read-only so that the mail stays unread."""
 
 import asyncio
+import logging
 import ssl
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,6 +19,7 @@ from bot.outside import Polled
 from bot.settings import Settings
 
 LETTERS, RECENT_DAYS, BYTES, SECONDS = 50, 3, 512 << 10, 60
+log = logging.getLogger(__name__)
 
 
 async def poll(address: str, cursor: Mapping[str, str], settings: Settings) -> Polled:
@@ -38,8 +40,10 @@ async def poll(address: str, cursor: Mapping[str, str], settings: Settings) -> P
         raise Problem("outside.unreachable", host=url.host) from None
     items = []
     for raw in letters:
-        with suppress(Problem):  # It has been logged, and must not block the mail behind it.
+        try:
             items.append(await isolated(letter, raw))
+        except Problem:  # It must not block the mail behind it.
+            log.warning("A mail in %s could not be read and was skipped", folder)
     return Polled("mail", f"{url.user}/{folder}", items, moved, changed=bool(items))
 
 

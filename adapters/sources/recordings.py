@@ -1,31 +1,19 @@
 """Transcripts of the recordings that appear in a folder."""
 
 import asyncio
-import logging
+import re
 from collections.abc import Mapping
 from os import stat_result
 from pathlib import Path
 from stat import S_ISREG
 from time import time
 
+from adapters.media import MAX_BYTES
 from bot.chat import Attachment, Problem, Reader
 from bot.outside import Item, Polled
 
-FILES, MEGABYTES, SETTLED_SECONDS, SECONDS = 5, 200, 30, 1800
-_SOUNDS = {
-    ".aac",
-    ".amr",
-    ".flac",
-    ".m4a",
-    ".mp3",
-    ".mp4",
-    ".oga",
-    ".ogg",
-    ".opus",
-    ".wav",
-    ".webm",
-}
-log = logging.getLogger(__name__)
+FILES, SETTLED_SECONDS = 5, 30
+_SOUND = re.compile(r"(?i)[^.].*\.(aac|amr|flac|m4a|mp3|mp4|og[ag]|opus|wav|webm)")
 
 
 async def poll(folder: Path, cursor: Mapping[str, str], reader: Reader) -> Polled:
@@ -40,7 +28,6 @@ async def poll(folder: Path, cursor: Mapping[str, str], reader: Reader) -> Polle
         try:
             text = await _transcribe(path, stat.st_size, reader)
         except Problem as problem:
-            log.info("%s was not transcribed: %s", path.name, problem.key)
             problems.append(problem)
         else:
             items.append(Item(f"{path.name} {stamp}", path.stem, text, at=stat.st_mtime))
@@ -53,8 +40,7 @@ async def poll(folder: Path, cursor: Mapping[str, str], reader: Reader) -> Polle
 def _recordings(folder: Path) -> dict[Path, stat_result]:
     """Newest first, so that old failures come last. A link could lead anywhere, so none counts."""
     try:
-        paths = [path for path in folder.iterdir() if path.suffix.lower() in _SOUNDS]
-        files = [(path, path.lstat()) for path in paths if not path.name.startswith(".")]
+        files = [(path, path.lstat()) for path in folder.iterdir() if _SOUND.fullmatch(path.name)]
     except (OSError, ValueError):
         raise Problem("outside.no_folder", name=folder) from None
     files.sort(key=lambda file: -file[1].st_mtime)
@@ -62,11 +48,16 @@ def _recordings(folder: Path) -> dict[Path, stat_result]:
 
 
 async def _transcribe(path: Path, size: int, reader: Reader) -> str:
-    if size > MEGABYTES << 20:
-        raise Problem("outside.long_recording", name=path.name, megabytes=MEGABYTES)
+    if size > MAX_BYTES:
+        raise Problem("outside.long_recording", name=path.name, megabytes=MAX_BYTES >> 20)
     file = Attachment(str(path), path.name, f"audio/{path.suffix[1:].lower()}", size)
     try:
-        async with asyncio.timeout(SECONDS):
-            return (await reader(file, await asyncio.to_thread(path.read_bytes))).text.strip()
-    except OSError:  # A timeout is one too.
-        raise Problem("outside.recording", name=path.name) from None
+        return (await reader(file, await asyncio.to_thread(path.read_bytes))).text.strip()
+    except Problem as problem:
+        if problem.key == "file.silent":
+            return ""
+        if problem.key.startswith("file.no_speech"):  # The installation's fault, not the file's.
+            raise
+    except OSError:
+        pass
+    raise Problem("outside.recording", name=path.name)

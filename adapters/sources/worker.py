@@ -1,36 +1,69 @@
-"""Strangers' files are parsed in another process, which is killed if one takes too long."""
+"""Strangers' files are parsed in two child processes, which end if one takes too long."""
 
 import asyncio
-import copyreg
-import logging
+import faulthandler
+import pickle
+import sys
+import threading
 from collections.abc import Callable
-from functools import partial
-from typing import TypeVar
-
-import anyio
-from anyio import to_process
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from subprocess import DEVNULL, PIPE, Popen
+from time import monotonic
+from typing import Any, TypeVar, cast
 
 from bot.chat import Problem
 
-SECONDS = 20
+SECONDS, IDLE_SECONDS = 20, 60
 T = TypeVar("T")
-log = logging.getLogger(__name__)
-copyreg.pickle(Problem, lambda problem: (partial(Problem, problem.key, **problem.values), ()))
+_threads, _mine = ThreadPoolExecutor(2), threading.local()  # Each thread talks to its own child.
 
 
 async def isolated(parse: Callable[..., T], *arguments: object) -> T:
+    job = (SECONDS, parse, arguments)
+    result, key, values = await asyncio.get_running_loop().run_in_executor(_threads, _ask, job)
+    if key:
+        raise Problem(key, **values)
+    return cast(T, result)
+
+
+def _ask(job: object) -> Any:
+    child = _child()
     try:
-        # The clock starts once a worker is free, so that a queue makes nobody fail.
-        async with to_process.current_default_process_limiter(), asyncio.timeout(SECONDS):
-            own = anyio.CapacityLimiter(1)
-            return await to_process.run_sync(_run, parse, arguments, cancellable=True, limiter=own)
-    except Problem:
-        raise
-    except Exception as error:  # noqa: BLE001  A process's boundary; parsers raise anything.
-        log.warning("%s failed: %s", parse.__name__, type(error).__name__)
-        raise Problem("outside.unreadable") from None
+        pickle.dump(job, child.stdin)
+        child.stdin.flush()
+        return pickle.load(child.stdout)
+    except (OSError, EOFError, pickle.UnpicklingError):
+        _mine.fresh_until = 0
+        return None, "outside.unreadable", {}
 
 
-def _run(parse: Callable[..., T], arguments: tuple[object, ...]) -> T:
-    """Calling through this module has the worker import it, and so learn to send a `Problem`."""
-    return parse(*arguments)
+def _child() -> Any:
+    """This thread's child, or a new one if that has failed or is near its time."""
+    old = getattr(_mine, "child", None)
+    if not old or old.poll() is not None or monotonic() > _mine.fresh_until:
+        if old:
+            with suppress(OSError), old:
+                old.kill()
+        command = [sys.executable, "-P", "-m", __name__]
+        _mine.child = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+    _mine.fresh_until = monotonic() + IDLE_SECONDS / 2
+    return _mine.child
+
+
+def _serve() -> None:
+    """The watchdog also ends a child that is stuck in C code, or idle and holding memory."""
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    while True:
+        faulthandler.dump_traceback_later(IDLE_SECONDS, exit=True)
+        seconds, parse, arguments = pickle.load(sys.stdin.buffer)
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        try:
+            pickle.dump((parse(*arguments), "", {}), answers)
+        except Problem as problem:  # Any other error ends the child, and the parent says so.
+            pickle.dump((None, problem.key, problem.values), answers)
+        answers.flush()
+
+
+if __name__ == "__main__":
+    _serve()

@@ -11,8 +11,8 @@ from bot.settings import Settings
 
 
 async def read_as_text(attachment, data):
-    if data == b"damaged":
-        raise Problem("outside.recording", name=attachment.name)
+    if data.startswith(b"file."):
+        raise Problem(data.decode())
     return Reading(f"{attachment.media_type}: {data.decode()}")
 
 
