@@ -2,27 +2,29 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from datetime import date
-from typing import Any, Self, cast
+from functools import lru_cache
+from typing import Any, Self
 from unicodedata import normalize
 
+from knowledge.blocks import Block, blocks
 from knowledge.entries import Entry, Grade, digest, new_id, one_line
-from knowledge.files import Unreadable
-from knowledge.header import as_dates
+from knowledge.files import Changed, Unreadable
+from knowledge.header import Header, as_dates
 
 ME, THREADS, FEEDBACK = "me.md", "threads.md", "review_feedback.md"
-MARKER = re.compile(
-    r"\s*(?:[-*+]\s+|[-*](?=[\u3400-\u9fff])|[•・－＊]\s*|\d{1,3}(?:[.)]\s+|、\s*))"
-)
-HEADING = re.compile(r"\s*(?:#+\s+|＃+\s*)(.*?)[\s:：#]*")
-_BOX = re.compile(r"[\[［]([ xXｘＸ　])[\]］]\s*")
-_COMMENT = re.compile(r"<!--\s*([a-z]-\w+)\s*([A-D]\b)?(.*?)(?:\be(\d+))?\s*-->\s*$", re.IGNORECASE)
+BOX = re.compile(r"[\[［]([ xXｘＸ　])[\]］](?!\()\s*")
+_COMMENT = re.compile(r"<!--([^<>]{1,2000})-->")
+_SOURCE = re.compile(r"\s*([fth]-\w+)\s*([A-D]\b)?(.*)", re.IGNORECASE)
+_EVENT = re.compile(r"\be(\d{1,18})\b", re.IGNORECASE)
 
 
 class Bullet(Entry, frozen=True, kw_only=True, tag="bullet"):
     grade: Grade = "A"
     day: date | None = None
     event: int = 0
+    also: tuple[int, ...] = ()  # The events of bullets that were merged into this one.
     section: str = ""  # The heading that it stands under.
     done: bool | None = None  # None when it has no checkbox.
 
@@ -35,69 +37,101 @@ class Bullet(Entry, frozen=True, kw_only=True, tag="bullet"):
     def fingerprint(self) -> str:
         return digest(self.text, self.done, self.grade)
 
+    def stored(self) -> Self:
+        text, fields = _read(self._content())
+        return self.but(text=text, done=fields["done"])
+
     def written(self, lines: list[str], current: Self | None) -> list[str]:
-        box = {None: "", False: "[ ] ", True: "[x] "}[self.done]
-        source = (self.id, self.grade, self.day, self.event and f"e{self.event}")
-        content = f"{box}{self.text} <!-- {' '.join(map(str, filter(None, source)))} -->"
         if current and current.section == self.section:
-            n = self._line(lines)
-            marker = cast(re.Match[str], MARKER.match(lines[n]))[0]
-            return [*lines[:n], marker + content, *lines[n + 1 :]]
-        return _inserted(self.removed(lines) if current else lines, self.section, f"- {content}")
+            span, marker = (block := current._block(lines)).span, block.marker or "- "
+            return [*lines[: span.start], marker + self._content(), *lines[span.stop :]]
+        rest = current.removed(lines) if current else lines
+        return _inserted(rest, one_line(self.section), f"- {self._content()}")
 
     def removed(self, lines: list[str]) -> list[str]:
-        n = self._line(lines)
-        return lines[:n] + lines[n + 1 :]
+        span = self._block(lines).span
+        return lines[: span.start] + lines[span.stop :]
 
-    def _line(self, lines: list[str]) -> int:
-        found = parse_bullets(self.space, self.file, lines)
-        return next(n for n, bullet in found.items() if bullet.id == self.id)
+    def _content(self) -> str:
+        box = {None: "", False: "[ ] ", True: "[x] "}[self.done]
+        events = (f"e{event}" for event in (self.event, *self.also) if event)
+        source = " ".join(map(str, filter(None, (self.id, self.grade, self.day, *events))))
+        text = " ".join(self.text.replace("\0", "").split())
+        return f"{box}{text} <!-- {source} -->"
+
+    def _block(self, lines: list[str]) -> Block:
+        """Twins typed by hand are numbered in order, so removing one renames the others."""
+        twin = None
+        for block, bullet in _bullets(self.space, self.file, lines):
+            if bullet.id == self.id:
+                return block
+            twin = block if bullet.text == self.text else twin
+        if not twin:
+            raise Changed(self.path)
+        return twin
 
 
 def parse_bullets(space: str, file: str, lines: list[str]) -> dict[int, Bullet]:
-    """The bullets by line index. One typed by hand takes its id from its text."""
-    bullets, section, seen = {}, "", Counter[str]()
-    for n, line in enumerate(lines):
-        if heading := HEADING.fullmatch(line):
-            section = heading[1]
-        elif (marker := MARKER.match(line)) and (text := line[marker.end() :].strip()):
-            box = _BOX.match(text)
-            text, source = _source(text[box.end() :] if box else text, n + 1)
-            seen[text] += 1
-            values = {"id": f"h-{digest(file, text, seen[text])[:6]}", **source}
-            done = bool(box[1].strip()) if box else None
-            bullets[n] = Bullet(
-                space=space, file=file, text=text, section=section, done=done, **values
-            )
-    return bullets
+    """The bullets by line index. A line typed without its dash counts too."""
+    return {block.span.start: bullet for block, bullet in _bullets(space, file, lines)}
 
 
-def _source(text: str, line: int) -> tuple[str, dict[str, Any]]:
-    start = text.rfind("<!--")
-    found = _COMMENT.match(normalize("NFKC", text[start:])) if start >= 0 else None
-    if not found:
-        return text, {}
-    try:
-        day = next(iter(as_dates(found[3])), None)
-    except Unreadable as error:
-        raise Unreadable(error.cause, error.detail, line) from None
-    grade, event = (found[2] or "A").upper(), int(found[4] or 0)
-    return text[:start].strip(), {
-        "id": found[1].lower(),
-        "grade": grade,
-        "day": day,
-        "event": event,
-    }
+def _bullets(space: str, file: str, lines: list[str]) -> Iterator[tuple[Block, Bullet]]:
+    read, section = [], ""
+    for block in _blocks(lines):
+        if block.kind == "heading":
+            section = block.text
+        try:
+            read.append((block, section, *_read("" if block.kind == "heading" else block.text)))
+        except Unreadable as error:
+            raise Unreadable(error.cause, error.detail, block.span.start + 1) from None
+    taken, twins = {fields.get("id") for *_, fields in read}, Counter[str]()
+    for block, section, text, fields in read:
+        while text and "id" not in fields:  # One typed by hand takes its id from its text.
+            twins[text] += 1
+            if (id := f"h-{digest(file.lower(), text, twins[text])[:10]}") not in taken:
+                fields = {**fields, "id": id}
+        if text:
+            yield block, Bullet(space=space, file=file, text=text, section=section, **fields)
+
+
+@lru_cache(maxsize=16384)
+def _read(text: str) -> tuple[str, dict[str, Any]]:
+    box = BOX.match(text)
+    text, done = (text[box.end() :], bool(box[1].strip())) if box else (text, None)
+    for comment in reversed(list(_COMMENT.finditer(text))):
+        if source := _SOURCE.match(normalize("NFKC", comment[1])):
+            event, *also = list(map(int, _EVENT.findall(source[3]))) or [0]
+            return f"{text[: comment.start()].rstrip()}{text[comment.end() :]}".strip(), {
+                "id": source[1].lower(),
+                "grade": (source[2] or "A").upper(),
+                "day": next(iter(as_dates(_EVENT.sub("", source[3]))), None),
+                "event": event,
+                "also": tuple(also),
+                "done": done,
+            }
+    return text, {"done": done}
+
+
+def _blocks(lines: list[str]) -> Iterator[Block]:
+    return blocks(lines, len(lines) - len(Header(lines).body))
 
 
 def _inserted(lines: list[str], section: str, line: str) -> list[str]:
-    """The line added at the end of its section, or of the file when it names none."""
-    headings = {n: found[1] for n, text in enumerate(lines) if (found := HEADING.fullmatch(text))}
-    start = next((n for n, name in headings.items() if name.casefold() == section.casefold()), None)
-    if start is None:
-        heading = [*([""] if lines else []), f"## {section}"] if section else []
-        return [*lines, *heading, line]
-    end = next((n for n in headings if n > start), len(lines))
-    while not lines[end - 1].strip():
+    """The line added at the end of its section. With none, it goes above the sections."""
+    headings = [block for block in _blocks(lines) if block.kind == "heading"]
+    if not section:
+        titled = bool(headings) and len(headings[0].marker) == 1
+        following = headings[1:] if titled else headings
+    elif mine := next((h for h in headings if _key(h.text) == _key(section)), None):
+        following = headings[headings.index(mine) + 1 :]
+    else:
+        return [*lines, *([""] if lines and lines[-1].strip() else []), f"## {section}", line]
+    end = following[0].span.start if following else len(lines)
+    while end and not lines[end - 1].strip():
         end -= 1
     return [*lines[:end], line, *lines[end:]]
+
+
+def _key(section: str) -> str:
+    return re.sub(r"[\s:：#-]", "", section).casefold()

@@ -5,7 +5,7 @@ import random
 import re
 from collections.abc import Callable
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 from unicodedata import normalize
 
@@ -37,7 +37,8 @@ def one_line(text: str) -> str:
 
 def file_name(title: str) -> str:
     """A name that is safe in a folder on any system, and in a [[link]]."""
-    return one_line(re.sub(r'[\x00-\x1f\\/:*?"<>|#^\[\]]', " ", title))[:60].strip(". ") or "_"
+    name = one_line(re.sub(r'[\x00-\x1f\\/:*?"<>|#^\[\]]', " ", title))[:60].strip(". ") or "_"
+    return re.sub(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?=$|\.)", r"\1_", name)  # Windows devices.
 
 
 class Entry(msgspec.Struct, frozen=True, kw_only=True, tag_field="entry", omit_defaults=True):
@@ -62,6 +63,10 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True, tag_field="entry", omit_d
     def but(self, **changes: object) -> Self:
         return msgspec.structs.replace(self, **changes)
 
+    def stored(self) -> Self:
+        """The entry as it is read back once written, which tidies spacing and the like."""
+        raise NotImplementedError
+
     def written(self, lines: list[str], current: Self | None) -> list[str]:
         """The lines of the entry's file once it holds this entry in place of `current`."""
         raise NotImplementedError
@@ -78,7 +83,7 @@ class Page(Entry, frozen=True, kw_only=True):
     @classmethod
     def parse(cls, space: str, file: str, lines: list[str]) -> Self:
         header = Header(lines)
-        values: dict[str, Any] = {"id": f"{cls.PREFIX}-{digest(file)[:6]}"}
+        values: dict[str, Any] = {"id": f"{cls.PREFIX}-{digest(file)[:10]}"}
         for name, key, read in _readers(cls):
             try:
                 if (raw := header.raw(key)) and (value := read(raw)):
@@ -94,7 +99,15 @@ class Page(Entry, frozen=True, kw_only=True):
         return {"text": "\n".join(line.rstrip() for line in body).strip("\n")}
 
     def write_body(self, body: list[str], current: Self | None) -> list[str]:
-        return body if current and current.text == self.text else self.text.split("\n")
+        if current and current.text == self.text:
+            return body
+        # A quoted merge marker is indented, or the file would pass for an unfinished merge.
+        lines = re.split(r"\r\n?|\n", re.sub(r"(?<![^\r\n])(?=<{7} )", " ", self.text))
+        as_typed = {line.rstrip(): line for line in body if line.strip()}
+        return [as_typed.get(line, line).replace("\0", "") for line in lines]
+
+    def stored(self) -> Self:
+        return self.parse(self.space, self.file, self.written([], None))
 
     def written(self, lines: list[str], current: Self | None) -> list[str]:
         header = Header(lines)
@@ -128,17 +141,21 @@ def _reader(annotation: object) -> Callable[[str], object]:
     return readers[annotation]
 
 
+@lru_cache(maxsize=256)
 def _choice(raw: str, options: tuple[str, ...]) -> str:
-    typed = re.sub("[_-]", " ", normalize("NFKC", as_text(raw)).casefold()).strip("“”‘’「」")
+    typed = normalize("NFKC", as_text(raw)).casefold().partition(" #")[0].strip("“”‘’「」 ")
     for option in ("", *options):
         if option.casefold() == typed:
             return option
     raise Unreadable("choice", f"{as_text(raw)} ({' / '.join(filter(None, options))})")
 
 
+@lru_cache(maxsize=1024)
 def _checks(raw: str) -> tuple[Check, ...]:
     try:
         return parse_checks(load(raw) or [])
+    except RecursionError:
+        raise Unreadable("check", raw[:40]) from None
     except CheckError as error:
         try:
             typed_in_chinese = re.sub(r":(?=\S)", ": ", normalize("NFKC", raw).replace("、", ","))

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 from unicodedata import normalize
 
 import yaml
@@ -13,9 +15,10 @@ from knowledge.files import Unreadable
 _YAML = YAMLHandler()
 _STRINGS_ONLY = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # "no" and "12:30" stay as typed.
 _FENCE = re.compile(r"[-－]{3,}\s*")
-_KEY = re.compile(r" ?(\w[\w -]{0,40}?)\s*[:：](.*)")
+_KEY = re.compile(r"(\s*)(?![-*+•－＊]\s)([^\s#:：\[\]{}][^:：]{0,80})[:：]")
+_YEAR_FIRST = r"(?<!\d)(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d) ?[日號号]?"
 _DATE = re.compile(
-    r"(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)[日號号]?(?:[T ]\d\d?:[\d:.+Z-]+)?"
+    _YEAR_FIRST + r"(?:[T ]?\d\d?:[\d:.+Z-]+(?: ?[AP]M)?)?"
     r"|\d\d?[-/.]\d\d?[-/.]\d{4}|\d{8}"
     r"|(?:[A-Z]{3,9}\.? \d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th)?[ -][A-Z]{3,9}\.?),?[ -]\d{4}",
     re.IGNORECASE,
@@ -28,11 +31,15 @@ class Header:
     def __init__(self, lines: list[str]) -> None:
         self.lines, self.body, self.offset = _split(lines)
         self.spans: dict[str, list[range]] = {}
+        self._opening = lines[: self.offset] or ["---"]
+        self._closing = lines[self.offset + len(self.lines)] if self.offset else "---"
         for key, span in _spans(self.lines):
             self.spans.setdefault(key, []).append(span)
 
     def raw(self, key: str) -> str:
-        values = {self._raw(span) for span in self.spans.get(key, ())} or {""}
+        if key not in self.spans:
+            return ""
+        values = {self._raw(span) for span in self.spans[key]}
         if len(values) > 1:
             raise Unreadable("twice", key, self.line_of(key))
         return values.pop()
@@ -43,15 +50,16 @@ class Header:
     def written(self, values: Mapping[str, object]) -> list[str]:
         """The front matter with these keys set, fences included. An empty value removes its key."""
         slots = [[line] for line in self.lines]
+        indent = next((found[1] for found in map(_KEY.match, self.lines) if found), "")
         for key, value in values.items():
             for span in self.spans.get(key, ()):
                 slots[span.start : span.stop] = [[] for _ in span]
-            new = [f"{key}: {_dump(value)}"] if value else []
+            new = [f"{indent}{key}: {_dump(value)}"] if value else []
             if key in self.spans:
                 slots[self.spans[key][0].start] = new
             else:
                 slots.append(new)
-        return ["---", *(line for slot in slots for line in slot), "---"]
+        return [*self._opening, *(line for slot in slots for line in slot), self._closing]
 
     def _raw(self, span: range) -> str:
         first, *rest = self.lines[span.start : span.stop]
@@ -60,12 +68,14 @@ class Header:
 
 def load(raw: str) -> object:
     """A value as YAML reads it, or as it was typed where that is not YAML."""
-    if not re.search(r"^[\[{'\"|>]|\n|(^|\s)#", raw):
+    if not re.search(r"^[\[{'\"|>]|\n|(^|\s)#(\s|$)", raw):  # "#launch" is a tag, no comment.
+        return raw
+    if len(re.findall(r"[\[{]|- (?=- )", raw)) > 500:  # Deep nesting overflows the C parser.
         return raw
     try:
         raw = re.sub(r"(?m)^(\s*)[*+•－＊] ", r"\1- ", raw.expandtabs(2))
         return _YAML.load(f"value: {raw}", Loader=_STRINGS_ONLY)["value"]
-    except yaml.YAMLError:
+    except (yaml.YAMLError, RecursionError):
         return raw
 
 
@@ -86,11 +96,21 @@ def as_texts(raw: str) -> tuple[str, ...]:
     return tuple(item.strip() for item in value if item.strip())
 
 
+@lru_cache(maxsize=4096)
 def as_dates(raw: str) -> tuple[date, ...]:
     text = re.sub(r"(^|\s)#.*", "", normalize("NFKC", raw))
     if re.search(r"\d|[^\W\d]{5}", _DATE.sub("", text)):
         raise Unreadable("date", " ".join(raw.split()))
     return tuple(sorted({_date(found) for found in _DATE.finditer(text)}))
+
+
+def dates_in(text: str) -> list[date]:
+    """The dates in a sentence that are written year first, earliest first."""
+    dates = []
+    for found in re.finditer(_YEAR_FIRST, normalize("NFKC", text)):
+        with suppress(Unreadable):
+            dates.append(_date(found))
+    return sorted(dates)
 
 
 def _date(found: re.Match[str]) -> date:
@@ -109,7 +129,10 @@ def _date(found: re.Match[str]) -> date:
 
 
 def _dump(value: object) -> str:
+    if isinstance(value, str):
+        value = " ".join(value.split())
     if isinstance(value, tuple) and all(isinstance(item, str) for item in value):
+        value = tuple(" ".join(item.split()) for item in value)
         # A full-width comma separates items when typed by hand, so one inside an item is quoted.
         style = '"' if any(re.search("[，、]", item) for item in value) else None
     else:
@@ -136,8 +159,15 @@ def _split(lines: list[str]) -> tuple[list[str], list[str], int]:
 
 
 def _spans(lines: list[str]) -> Iterator[tuple[str, range]]:
-    keys = [(n, found[1]) for n, line in enumerate(lines) if (found := _KEY.match(line))]
+    starts = [(n, found) for n, line in enumerate(lines) if (found := _KEY.match(line))]
+    # Deeper lines belong to the key above, unless that one has its value on its own line.
+    keys: list[tuple[int, str]] = []
+    depth, whole = 0, True
+    for n, found in starts:
+        if whole or len(found[1]) <= depth:
+            keys.append((n, normalize("NFKC", found[2]).strip("\"' \t").lower()))
+            depth, whole = len(found[1]), bool(re.match(r"\s*\w", lines[n][found.end() :]))
     for (start, key), (stop, _) in zip(keys, [*keys[1:], (len(lines), "")], strict=False):
-        while not lines[stop - 1].strip() or lines[stop - 1].startswith("#"):
+        while not lines[stop - 1].strip() or lines[stop - 1].lstrip().startswith("#"):
             stop -= 1
-        yield normalize("NFKC", key).lower(), range(start, stop)
+        yield key, range(start, stop)

@@ -1,29 +1,25 @@
 """Git. It commits named paths only, so whatever else people keep or stage here is left alone."""
 
 import os
+import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cached_property
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import TemporaryFile
 
 from filelock import FileLock
 from msgspec import Struct
 
+from knowledge.command import HEEDFUL as HEEDFUL
+from knowledge.command import GitCommand
+from knowledge.command import GitError as GitError
 from knowledge.files import read_lines, write_lines
 from knowledge.secrets import redact
 
-if TYPE_CHECKING:
-    from git import Git
-
-HEEDFUL, BY_HAND = "Heedful", "Edited by hand"
-_IGNORED = ("/*/**/LEARNED.md", "/*/**/INDEX.md", ".*.tmp")
-_OPTIONS = ("commit.gpgsign=false", "core.autocrlf=false", "i18n.logOutputEncoding=UTF-8")
-
-
-class GitError(Exception):
-    """Git is missing or failed; the text is its last line."""
+BY_HAND = "Edited by hand"
+_SPACES = ("shared", "people/*", "chats/*")
+_IGNORED = (*(f"/{s}/{file}" for s in _SPACES for file in ("LEARNED.md", "INDEX.md")), ".*.tmp")
 
 
 class Commit(Struct, frozen=True):
@@ -36,7 +32,9 @@ class Commit(Struct, frozen=True):
 
 class History:
     def __init__(self, root: Path) -> None:
-        self.root = root
+        self.root = root.absolute()
+        self.git = GitCommand(self.root)
+        self._staging = self.root.with_name("knowledge.args")  # Paths on their way to a commit.
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -48,87 +46,88 @@ class History:
                 self._clear_locks()
             busy.touch()
             try:
+                self._unstage()
                 yield
             finally:
                 busy.unlink()
 
+    @property
+    def is_ready(self) -> bool:
+        return _IGNORED[-1] in read_lines(self.root / ".git/info/exclude")
+
     def create(self) -> None:
         """Use the repository that is here, or make one that any outer repository ignores."""
         if not (self.root / ".git/objects").exists() and not (self.root / ".git").is_file():
-            home = self.root.parent
-            outer = next((p for p in self.root.parents if (p / ".git").is_dir()), None)
-            if outer:
-                private = (self.root.name, "knowledge.*", "state.db*", ".env", "*.lock")
-                _exclude(outer, [f"/{(home / n).relative_to(outer).as_posix()}" for n in private])
+            if outer := next((p for p in self.root.parents if (p / ".git").exists()), None):
+                home = re.sub(r"[*?\[\\]", r"\\\g<0>", self.root.relative_to(outer).as_posix())
+                beside = ("knowledge.*", "state.db*", ".env", "config.toml")
+                private = [f"/{home.removesuffix(self.root.name)}{name}" for name in beside]
+                with suppress(GitError):  # A broken repository commits nothing anyway.
+                    History(outer).exclude([f"/{home}", *private])
             self.git("init", "--initial-branch=main")
-        if (self.root / ".git").is_dir():
-            _exclude(self.root, _IGNORED)
+
+    def exclude(self, patterns: Sequence[str] = _IGNORED) -> None:
+        """Ignore files without touching anyone's .gitignore."""
+        path = self.root / os.fsdecode(self.git("rev-parse", "--git-path", "info/exclude").strip())
+        lines = read_lines(path)
+        if missing := [pattern for pattern in patterns if pattern not in lines]:
+            write_lines(path, lines + missing)
 
     def dirty(self, folders: Iterable[str]) -> list[str]:
+        """Changed Markdown files. What a person has staged is theirs to commit."""
         status = self.git("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *folders)
-        # What a person has staged is theirs to commit.
-        return [os.fsdecode(row[3:]) for row in status.split(b"\0") if row[:1] in (b" ", b"?")]
+        paths = (os.fsdecode(row[3:]) for row in status.split(b"\0") if row[:1] in (b" ", b"?"))
+        return [path for path in paths if path.lower().endswith(".md") and "/." not in path]
 
     def commit(self, paths: Iterable[str], message: str, author: str = HEEDFUL) -> str:
         """The new commit's id, or nothing if these paths hold no change that may be committed."""
-        paths = [path for path in paths if not holds_secret(self.root / path)]
-        if not paths:
+        ours = {os.fsencode(path) for path in paths if self._may_commit(path)}
+        if not ours:
             return ""
-        scratch = self.root.with_name("knowledge.args")
-        scratch.write_bytes(b"".join(os.fsencode(path) + b"\0" for path in paths))
-        self.git("update-index", "--add", "--remove", "-z", "--stdin", stdin=scratch)
-        staged = self.git("diff", "--cached", "--name-only", "--no-renames", "-z").split(b"\0")
-        if not (changed := set(staged) & set(map(os.fsencode, paths))):
-            return ""
-        scratch.write_bytes(b"\0".join(changed))
-        text = self.root.with_name("knowledge.message")
-        text.write_text(redact(message), encoding="utf-8")  # An argument would use the locale.
-        only = (f"--pathspec-from-file={scratch}", "--pathspec-file-nul")
-        self.git("commit", "-q", "--no-verify", f"--author={author} <>", *only, "-F", str(text))
-        text.unlink()
-        scratch.unlink()
-        return self.git("rev-parse", "HEAD").decode().strip()
+        self._staging.write_bytes(b"\0".join([*ours, b""]))
+        self.git("update-index", "--add", "--remove", "-z", "--stdin", stdin=self._staging)
+        listed = self.git("diff", "--cached", "--name-only", "--no-renames", "-z")
+        staged, id = set(listed.split(b"\0")) - {b""}, ""
+        if staged & ours:
+            self._staging.write_bytes(b"\0".join(staged & ours))
+            # Naming the paths is slower, but leaves what a person has staged or is merging.
+            alone = staged <= ours and not (self.root / ".git/MERGE_HEAD").exists()
+            id = self._commit(message, author, () if alone else self._staged_paths)
+        self._staging.unlink()
+        return id
 
     def log(self, *arguments: str) -> list[Commit]:
         raw = self.git("log", "-z", "--format=%H%x1f%at%x1f%an%x1f%s%x1f%b", *arguments)
-        rows = (row.split("\x1f") for row in raw.decode(errors="replace").split("\0") if row)
+        rows = (row.split("\x1f", 4) for row in raw.decode(errors="replace").split("\0") if row)
         return [
             Commit(id, int(at), author, subject, body) for id, at, author, subject, body in rows
         ]
 
-    def git(self, *arguments: str, stdin: Path | None = None) -> bytes:
-        options = [part for option in _OPTIONS for part in ("-c", option)]
-        with (stdin or Path(os.devnull)).open("rb") as source:
-            status, output, errors = self._git.execute(  # type: ignore[call-overload]
-                ["git", "--literal-pathspecs", *options, *arguments],
-                istream=source,
-                with_extended_output=True,
-                with_exceptions=False,
-                stdout_as_string=False,
-                strip_newline_in_stdout=False,
-            )
-        if status:
-            lines = errors.strip().splitlines() or [f"git {arguments[0]} failed"]
-            raise GitError(next((line for line in lines if line.startswith("fatal")), lines[-1]))
-        return bytes(output)
+    @property
+    def _staged_paths(self) -> tuple[str, ...]:
+        return f"--pathspec-from-file={self._staging}", "--pathspec-file-nul"
 
-    @cached_property
-    def _git(self) -> "Git":
-        try:
-            from git import Git
-        except ImportError:
-            raise GitError("git is not installed") from None
-        git = Git(self.root)
-        git.update_environment(
-            GIT_COMMITTER_NAME=HEEDFUL,
-            GIT_COMMITTER_EMAIL="heedful@localhost",
-            GIT_TERMINAL_PROMPT="0",
-            GIT_OPTIONAL_LOCKS="0",
-        )
-        return git
+    def _commit(self, message: str, author: str, only: Sequence[str]) -> str:
+        with TemporaryFile() as text:  # An argument would be encoded by the locale.
+            text.write(redact(message).replace("\0", "").encode(errors="replace"))
+            text.seek(0)
+            summary = self.git("commit", f"--author={author} <>", *only, "-F", "-", stdin=text)
+        return str(re.findall(rb" ([0-9a-f]{40,})\]", summary)[0].decode())
+
+    def _may_commit(self, path: str) -> bool:
+        file = self.root.resolve() / path  # Git does not follow a linked folder.
+        readable = not file.exists() or (file.is_file() and os.access(file, os.R_OK))
+        return readable and file.parent.resolve() == file.parent and not holds_secret(file)
+
+    def _unstage(self) -> None:
+        """Left staged by a commit that failed, our paths would pass for a person's."""
+        if self._staging.exists():
+            if self._staging.stat().st_size:
+                self.git("reset", "-q", *self._staged_paths)
+            self._staging.unlink()
 
     def _clear_locks(self) -> None:
-        """The last writer was killed. Its git may still be finishing; if not, its locks are dead."""
+        """The last writer was killed. Unless its git is still finishing, its locks are dead."""
         folder = self.root / ".git"
         for _ in range(20):
             if not (locks := [*folder.glob("*.lock"), *folder.glob("refs/heads/*.lock")]):
@@ -139,12 +138,8 @@ class History:
 
 
 def holds_secret(path: Path) -> bool:
-    text = path.read_bytes().decode(errors="replace") if path.is_file() else ""
+    try:
+        text = path.name + "\n" + path.read_bytes().replace(b"\0", b"").decode(errors="replace")
+    except OSError:
+        return False
     return redact(text) != text
-
-
-def _exclude(repository: Path, patterns: Sequence[str]) -> None:
-    path = repository / ".git/info/exclude"
-    lines = read_lines(path)
-    if missing := [pattern for pattern in patterns if pattern not in lines]:
-        write_lines(path, lines + missing)

@@ -37,6 +37,11 @@ class Note(Page, frozen=True, kw_only=True, tag="note"):
         text = cls.read_body(text.replace("\0", "").splitlines())["text"]
         return cls(space=space, id=id, file=file, text=text, type=type, **fields)
 
+    @classmethod
+    def parse(cls, space: str, file: str, lines: list[str]) -> Self:
+        note = super().parse(space, file, lines)
+        return note.but(type=note.type.lower(), status=note.status.lower())
+
     @property
     def title(self) -> str:
         return self.file.rpartition("/")[2][: -len(".md")]
@@ -47,7 +52,7 @@ class Note(Page, frozen=True, kw_only=True, tag="note"):
 
     @property
     def is_source(self) -> bool:
-        return self.file.startswith(f"{SOURCES}/")
+        return self.file.lower().startswith(f"{SOURCES}/")
 
     @property
     def day(self) -> date | None:
@@ -56,4 +61,9 @@ class Note(Page, frozen=True, kw_only=True, tag="note"):
 
 def links(text: str) -> list[str]:
     """The titles that a text links to."""
-    return [name.strip().rpartition("/")[2].removesuffix(".md") for name in LINK.findall(text)]
+    return [title for name in LINK.findall(text) if (title := _title(name))]
+
+
+def _title(target: str) -> str:
+    """In a table, Obsidian escapes the bar of [[title\\|label]]."""
+    return target.strip("\\ ").rpartition("/")[2].removesuffix(".md")

@@ -1,13 +1,15 @@
 """A learned rule: its file, its confidence, and which of two rules gives way."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from itertools import combinations, combinations_with_replacement, product
 from typing import Any, ClassVar, Literal, Self
 
 from msgspec import field
 
-from knowledge.bullets import MARKER
+from knowledge.blocks import MARKER, blocks
 from knowledge.checks import Check, derive
 from knowledge.entries import Grade, Page, digest, new_id, one_line
 
@@ -17,7 +19,7 @@ STALE_DAYS = 90
 MAX_LENGTH = 500
 PROMPT_BUDGET = 40_000
 _EVIDENCE = re.compile(r"\s*[#＃]+\s*(evidence|證據|证据)\s*[:：]?\s*", re.IGNORECASE)
-_BREAK = re.compile(r"\s*($|[#＃]+\s|[-－*_]{3,}\s*$|<!--.*-->\s*$)")
+_ADDITIVE = ("banned", "required", "not_starts_with", "not_ends_with")  # Never clash in kind.
 
 
 class Rule(Page, frozen=True, kw_only=True, tag="rule"):
@@ -127,8 +129,7 @@ class Rule(Page, frozen=True, kw_only=True, tag="rule"):
     def read_body(cls, body: list[str]) -> dict[str, Any]:
         paragraph, quotes = _layout(body)
         text = " ".join(body[n] for n in paragraph)
-        bullets = (MARKER.match(body[n]) for n in quotes)
-        evidence = tuple(found.string[found.end() :].strip() for found in bullets if found)
+        evidence = tuple(filter(None, (_quote(body[n]) for n in quotes)))
         return {"text": clean(text), "evidence": evidence}
 
     def write_body(self, body: list[str], current: Self | None) -> list[str]:
@@ -136,13 +137,13 @@ class Rule(Page, frozen=True, kw_only=True, tag="rule"):
         paragraph, quotes = _layout(body)
         if had != self.evidence:
             dropped = tuple(quote for quote in had if quote not in self.evidence)
-            kept = [body[n] for n in quotes if not body[n].strip().endswith(dropped)]
+            kept = [body[n] for n in quotes if _quote(body[n]) not in dropped]
             heading = [] if quotes.start else ["", "## Evidence"]
-            added = [f"- {quote}" for quote in self.evidence if quote not in had]
+            added = [f"- {one_line(quote)}" for quote in self.evidence if quote not in had]
             where = slice(quotes.start or len(body), quotes.stop or len(body))
             body[where] = heading + kept + added
         if not current or current.text != self.text:
-            body[paragraph.start : paragraph.stop] = [self.text]
+            body[paragraph.start : paragraph.stop] = [_paragraph(self.text)]
         return body
 
 
@@ -158,14 +159,26 @@ def quoted(day: date, words: str, event: int) -> str:
 def conflicting(rules: Iterable[Rule]) -> list[tuple[Rule, Rule]]:
     """Each pair of live rules that clash, the stronger first."""
     live = sorted((rule for rule in rules if rule.live), key=lambda r: r.strength, reverse=True)
-    named = {id for rule in live for id in rule.conflicts}
-    suspects = [rule for rule in live if rule.checks or rule.conflicts or rule.id in named]
-    return [
-        (winner, loser)
-        for n, winner in enumerate(suspects)
-        for loser in suspects[n + 1 :]
-        if winner.contradicts(loser)
-    ]
+    pairs = sorted({(min(pair), max(pair)) for pair in _suspects(live) if pair[0] != pair[1]})
+    return [(live[a], live[b]) for a, b in pairs if live[a].contradicts(live[b])]
+
+
+def _suspects(rules: list[Rule]) -> Iterator[tuple[int, int]]:
+    """Positions of rules that may clash. Comparing distinct checks spares trying every pair."""
+    with_id, with_check = defaultdict[str, list[int]](list), defaultdict[Check, list[int]](list)
+    named = defaultdict[str, list[Check]](list)
+    for n, rule in enumerate(rules):
+        with_id[rule.id].append(n)
+        for check in rule.checks:
+            with_check[check].append(n)
+    for check in with_check:
+        named[check.name].append(check)
+    yield from ((n, m) for n, r in enumerate(rules) for id in r.conflicts for m in with_id[id])
+    for a, b in combinations_with_replacement(named, 2):
+        alike = combinations(() if a in _ADDITIVE else named[a], 2)
+        for one, other in alike if a == b else product(named[a], named[b]):
+            if one.conflicts_with(other):
+                yield from product(with_check[one], with_check[other])
 
 
 def within_budget(rules: Sequence[Rule]) -> list[Rule]:
@@ -181,19 +194,32 @@ def within_budget(rules: Sequence[Rule]) -> list[Rule]:
     return [rule for rule in rules if rule.ref in fitting]
 
 
+def _quote(line: str) -> str:
+    return one_line(line[marker.end() :]) if (marker := MARKER.match(line)) else ""
+
+
+def _paragraph(text: str) -> str:
+    """Text such as "~~~ is my signature" is set as a bullet, so that it stays a paragraph."""
+    text = clean(text)
+    return text if text[:1].isalnum() else f"- {text}"
+
+
 def _layout(body: list[str]) -> tuple[range, range]:
     """Where the first paragraph is (a lone heading will do), and the lines under Evidence."""
     heading = next((n for n, line in enumerate(body) if _EVIDENCE.fullmatch(line)), len(body))
-    start = next((n for n in range(heading) if not _BREAK.match(body[n])), None)
-    if start is None:
-        title = next((n for n in range(heading) if re.match(r"\s*[#＃]+\s+\S", body[n])), None)
-        paragraph = range(0) if title is None else range(title, title + 1)
-    else:
-        stop = next((n for n in range(start, heading) if _BREAK.match(body[n])), heading)
-        paragraph = range(start, stop)
+    paragraph = title = range(0)
+    for block in blocks(body[:heading]):
+        words = block.kind in ("item", "prose")
+        if paragraph and not (words and block.span.start == paragraph.stop):
+            break
+        if words:
+            paragraph = range((paragraph or block.span).start, block.span.stop)
+        elif block.kind == "heading" and not title:
+            title = range(block.span.start, block.span.start + 1)
+    paragraph = paragraph or title
     if heading == len(body):
         return paragraph, range(0)
-    end = next((n for n in range(heading + 1, len(body)) if body[n].startswith("#")), len(body))
+    end = next((n for n in range(heading + 1, len(body)) if body[n][:1] in ("#", "＃")), len(body))
     while not body[end - 1].strip():
         end -= 1
     return paragraph, range(heading + 1, end)

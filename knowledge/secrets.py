@@ -12,12 +12,15 @@ _SHAPES = re.compile(
             r"\b(?:sk|rk)[-_](?:ant|proj|live|test)[-_][\w-]{12,}",
             r"\b(?:sk-|hf_|gh[pousr]_|npm_)[A-Za-z0-9]{20,}",
             r"\b(?:github_pat_|glpat-|xox[abeprs]-|xapp-|AIza)[\w-]{15,}",
+            r"(?<=hooks\.slack\.com/services/)T\w+/B\w+/\w{16,}",
             r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
             r"(?<!\d)\d{5,12}:[\w-]{30,}",
             r"\beyJ[\w-]{10,2000}\.[\w-]{10,}\.[\w-]{10,}",
-            r"(?P<login>://[^\s/:@]{1,100}:)[^\s/@]{1,200}(?=@)",
-            r"(?P<label>(?i:bearer +|(?:password|passwd|secret|token|api[ _-]?key|密[碼码]|金鑰|密钥)"
-            r"""["']? ?(?:[:=：]|is\b|是|[為为]) ?["']?))""" + _VALUE + r"(?![\w(\[.])",
+            r"(?P<login>://[^\s/:@]{1,100}:)(?!\[secret\]@)[^\s/@]{1,200}(?=@)",
+            r"(?P<label>(?i:bearer +|(?:password|passwd|secret|token|api[ _-]?key"
+            r"""|密[碼码]|金鑰|密钥)["'*]{0,2} ?(?:[:=：]|is\b|是|[為为])\*{0,2} ?["'`「]?))"""
+            + _VALUE
+            + r"(?![\w(\[.])",
         )
     ),
     re.ASCII,

@@ -5,16 +5,16 @@ line from an edited rule file.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
-from knowledge.bullets import HEADING, MARKER
+from knowledge.blocks import MARKER, heading
 from knowledge.entries import digest
 from knowledge.rules import Rule, clean
 
 SOUL = "SOUL.md"
 _TITLE = "Graduated rules"
-_LISTED = re.compile(r"<!--\s*(\S+) ([0-9a-f]{4})\s*-->\s*$", re.IGNORECASE)
+_LISTED = re.compile(r"<!--\s*+([^<>]{1,100}?)\s++([0-9a-f]{4})\s*-->", re.IGNORECASE)
 
 
 def persona(lines: list[str], rules: Sequence[Rule]) -> str:
@@ -31,25 +31,26 @@ def as_listed(lines: list[str], rules: Sequence[Rule], today: date) -> Iterator[
         if rule.status != "graduated":
             if rule.graduated:
                 yield rule, rule.but(graduated=None)
-        elif not rule.graduated:
-            yield rule, rule.but(graduated=today)
-        elif not text and any(map(str.strip, lines)):  # An empty file may be half-saved.
-            yield rule, rule.but(status="archived", graduated=None)
         elif text and text != rule.text and _mark(text) != mark:
-            yield rule, rule.reworded(text)
+            yield rule, rule.reworded(text).but(graduated=rule.graduated or today)
+        elif text and not rule.graduated:
+            yield rule, rule.but(graduated=today)
+        elif not text and rule.graduated and any(map(str.strip, lines)):  # Empty: half-saved.
+            yield rule, rule.but(status="archived", graduated=None)
 
 
-def listing(lines: list[str], rules: Sequence[Rule], *, complete: bool) -> list[str]:
-    """SOUL.md's lines with the section up to date. Unknown ids stay unless `rules` is complete."""
-    wanted = {rule.id: rule for rule in rules if rule.status == "graduated"}
-    known = {rule.id for rule in rules}
+def listing(lines: list[str], rules: Sequence[Rule], ids: Collection[str] | None) -> list[str]:
+    """SOUL.md's lines with these rules' lines up to date; with None, every line of the section."""
+    graduated = {rule.id: rule for rule in rules if rule.status == "graduated"}
+    whole = ids is None or not any(map(str.strip, lines))
+    wanted = {id: rule for id, rule in graduated.items() if whole or id in (ids or ())}
     slots = [[line] for line in lines]
     end = _heading(lines)
     for n, id, text, mark in _listed(lines, rules):
         end = n
         if rule := wanted.pop(id, None):
             slots[n] = slots[n] if (text, mark) == (rule.text, _mark(text)) else [_line(rule)]
-        elif complete or id in known:
+        elif ids is None or id in ids:
             slots[n] = []
     added = [_line(rule) for rule in wanted.values()]
     if end is not None:
@@ -60,15 +61,19 @@ def listing(lines: list[str], rules: Sequence[Rule], *, complete: bool) -> list[
 
 
 def _heading(lines: list[str]) -> int | None:
-    titles = ((n, HEADING.fullmatch(line)) for n, line in enumerate(lines))
-    return next((n for n, found in titles if found and found[1].lower() == _TITLE.lower()), None)
+    return next(
+        (n for n, line in enumerate(lines) if heading(line).lower() == _TITLE.lower()), None
+    )
 
 
 def _listed(lines: list[str], rules: Sequence[Rule]) -> Iterator[tuple[int, str, str, str]]:
     by_text = {rule.text: rule.id for rule in rules if rule.status == "graduated"}
+    ids = {rule.id for rule in rules}
     for n, line in enumerate(lines):
-        if found := _LISTED.search(line):
-            yield n, found[1].lower(), clean(line[: found.start()]), found[2].lower()
+        found = _LISTED.search(line)
+        # People's own comments, such as <!-- checked 2026 -->, have the same shape.
+        if found and ((id := found[1].lower()) in ids or id.startswith("r-")):
+            yield n, id, clean(line[: found.start()] + line[found.end() :]), found[2].lower()
         elif MARKER.match(line) and (text := clean(line)) in by_text:
             yield n, by_text[text], text, ""
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from datetime import date
 from pathlib import PurePosixPath
 from typing import Any, ClassVar, Literal, Self
+from unicodedata import normalize
 
-from knowledge.chinese import to_simplified
+from knowledge import words
 from knowledge.entries import Page, file_name, new_id
 
 
@@ -35,7 +36,7 @@ class Topic(Page, frozen=True, kw_only=True, tag="topic"):
 
 
 def fold(text: str) -> str:
-    return to_simplified(text).casefold()
+    return text.lower() if text.isascii() else words.fold(normalize("NFC", text))
 
 
 def named_in(text: str, topics: Iterable[Topic]) -> list[Topic]:
