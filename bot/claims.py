@@ -55,6 +55,8 @@ _HEDGE = Phrases(r"""
     如果|假如|要是|只要|若|一旦|的话|是否|确认|确定|确保|无法|不能|没有|没办法|例如|比如|说[,:]|显示|告诉我
 """)
 _SENTENCE = re.compile(r"([^.!?。\n]+)([.!?。\n]?)")
+_OFFER = re.compile(r"\blet me know if .*")
+HEDGE_REACH = 200  # In characters.
 _DECORATION = re.compile(r"[^\w\s,.:;!?。'—~□-]|_")
 
 
@@ -63,13 +65,15 @@ def claims(reply: str) -> set[Claim]:
     own = _DECORATION.sub("", QUOTED.regex.sub("□", fold(reply)))
     found: set[Claim] = set()
     for words, stop in _SENTENCE.findall(own):
-        sentence = words.strip()
+        sentence = _OFFER.sub("", words).strip()
         if stop == "?" or sentence.endswith(("吗", "的话")) or " if you" in sentence:
             continue
         for claim, phrases in _CLAIMS.items():
-            said = phrases.regex.search(sentence)
-            if said and not _HEDGE.regex.search(
-                sentence, 0, said.start() + sentence.startswith((",", ":"), said.start())
-            ):
+            if (said := phrases.regex.search(sentence)) and not _is_hedged(sentence, said.start()):
                 found.add(claim)
     return found
+
+
+def _is_hedged(sentence: str, start: int) -> bool:
+    end = start + sentence.startswith((",", ":"), start)
+    return bool(_HEDGE.regex.search(sentence, max(start - HEDGE_REACH, 0), end))

@@ -36,7 +36,8 @@ _NEAR_DAYS = {
 }  # fmt: skip
 _SHIFTS = {
     "last": -1, "past": -1, "this": 0, "next": 1,
-    "上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2, "前": -2, "去": -1, "今": 0, "明": 1,
+    "上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2,
+    "前": -2, "去": -1, "今": 0, "明": 1,
 }  # fmt: skip
 _UNITS = {"天": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "年": "year"}
 _DAY_PARTS = {"night": "night", "morning": "morning", "afternoon": "afternoon",
@@ -53,9 +54,13 @@ _ZH_WEEK = "(?:周|星期|礼拜)"
 _ZH_WEEKDAY = rf"{_ZH_WEEK}(?P<weekday>[一二三四五六日天])(?![次起直定些共样个])"
 # 上 and 下 also end words: 晚上, 一下.
 _ZH_SHIFT = r"(?<![晚早马以一线网加])(?P<shift>上上|下下|[上下这本])个?"
-# Before or after a date, these make it a habit, a range or a count from some other day.
-_HABIT_BEFORE = re.compile(r"(?:\b(?:every|each|the|week from) (?:other )?|[每逢隔]个?|[《「“\"])$")
-_HABIT_AFTER = re.compile(r" (?:of (?:each|every|the)|each|every|weekly)\b|[》」”\"]|都|[到至~-]")
+# Beside these, a date is a habit, a title, a count from some other day, or one end of a range.
+_STAYS_AFTER = re.compile(r"(?:\b(?:every|each|the|weeks? from) |[每逢隔]个?|[《「“\"])$")
+_STAYS_BEFORE = re.compile(
+    rf" (?:of )?(?:each|every|weekly)\b|[》」”\"]|[到至~、和-]{_ZH_WEEK}?[一二三四五六日]"
+)
+# In a habit, "by Friday" is every Friday.
+_HABIT = re.compile(r"每|\b(?:every|each|always|usually|weekly)\b")
 
 
 def mentions(text: str, today: date) -> list[Mention]:
@@ -71,19 +76,24 @@ def absolute(text: str, today: date) -> str:
     """The text with "tomorrow" and its like as ISO dates. "Next Friday" is next week's."""
     plain, pieces, end = fold(text), [], 0
     for mention in mentions(text, today):
-        if mention.relative and not _is_habit(plain, mention):
+        if mention.relative and not _stays(plain, mention) and not _is_name(text, mention):
             pieces += [text[end : mention.start], _written(plain, mention)]
             end = mention.end
     return "".join(pieces) + text[end:]
 
 
-def _is_habit(text: str, mention: Mention) -> bool:
-    before = text[max(mention.start - 16, 0) : mention.start]
-    return bool(
-        _HABIT_BEFORE.search(before)
-        or (_HABIT_AFTER.match(text, mention.end) and text[mention.end] not in "到至")
-        or re.search(r"(?:每|\b(?:every|each|always|usually|weekly)\b)[^,.。;]*$", before)
-    )
+def _stays(text: str, mention: Mention) -> bool:
+    start, end = mention.start, mention.end
+    if _STAYS_AFTER.search(text, max(start - 16, 0), start) or _STAYS_BEFORE.match(text, end):
+        return True
+    bare = re.fullmatch(f"{_WEEKDAYS.replace(' ', '|')}|{_ZH_WEEKDAY}", text[start:end])
+    return bool(bare and _HABIT.search(text, max(start - 60, 0), end + 60))
+
+
+def _is_name(text: str, mention: Mention) -> bool:
+    """Capitals in mid-sentence: "USA Today"."""
+    said = text[max(mention.start - 16, 0) : mention.end]
+    return bool(re.search(r"\b[A-Z]\w* (?:Today|Tonight|Tomorrow|Yesterday)$", said))
 
 
 def _written(text: str, mention: Mention) -> str:
@@ -188,8 +198,8 @@ def _patterns() -> list[tuple[re.Pattern[str], _Reader, bool]]:
          _calendar, False),
         (zh_year, _calendar, False),
         (rf"(?<![/.@#_-])\b(?:the (?=day))?(?:{near})\b(?![/_]|\.\w)", _near_day, True),
-        (r"大[前后]天|(?<![以之目提午饭先最然])[前后]天(?![性的气])|(?<![如至说证聪透发光文])[昨今明]"
-         r"(?:天|晚|早|日(?![本文语头]))", _near_day, True),
+        (r"大[前后]天|(?<![以之目提午饭先最然])[前后]天(?![性气])|"
+         r"(?<![如至说证聪透发光文])[昨今明](?:天|晚|早|日(?![本文语头]))", _near_day, True),
         (r"\b(?P<shift>last|past|this|next) (?P<unit>weekend|week|month|year)\b", _shifted, False),
         (rf"{_ZH_SHIFT}(?P<unit>{_ZH_WEEK}|月)末?", _shifted, False),
         (rf"\b{_COUNT} (?P<unit>day|week|month|year)s? ago\b", _counted, True),

@@ -38,6 +38,23 @@ _IRREGULAR = {
 }
 _STEMMER = Stemmer("english", 0)
 
+_ENGLISH = """a about after all also am an and any are as at be been before being both but by can
+    could d did didn do does doesn doing don during for from had has have having he her here hers
+    him his how i if in into is isn it its just ll m me might more most my no nor not of on or other
+    our re s she should so some such t than that the their them then there these they this those to
+    too us ve very was we were what when where which while who whom whose why will with would you
+    your"""
+_CHINESE = """什么 怎么样 怎么 怎样 如何 哪些 哪个 哪里 哪儿 多少 为什么 是否 曾经 记得 来着 请问
+    我们 你们 他们 这个 那个 一个 一些 一下 这些 那些 可以 知道 提到
+    我 你 (?<![吉其])他 她 它 吗 呢 (?<![酒网])吧 啊 呀 哪 谁 啥"""
+_FUNCTION_WORDS = re.compile(
+    rf"(?<![^\W{CJK}])(?:{'|'.join(_ENGLISH.split())})(?![^\W{CJK}])|{'|'.join(_CHINESE.split())}"
+)
+# These also occur inside words (目的, 現在), so only the lone character is dropped.
+_FUNCTION_CHARACTERS = frozenset(
+    "的了是在有和与跟也都就还又很这那个些一不没过着给把被对到要会能说么"
+)
+
 
 class _Folding(dict[int, str]):
     """A table for str.translate that fills itself as characters are met."""
@@ -60,14 +77,14 @@ def fold(text: str) -> str:
 def terms(text: str) -> list[str]:
     """Stems of words; where a script has no spaces, each character and each adjoining pair."""
     found: list[str] = []
-    for run, word in _RUN.findall(fold(_ACCENT.sub("", unicodedata.normalize("NFC", text)))):
+    for run, word in _RUN.findall(_plain(text)):
         found += [_stem(word)] if word else [*run, *map(str.__add__, run, run[1:])]
     return found
 
 
 def keywords(text: str) -> list[str]:
     """The distinct terms that carry meaning, in order."""
-    meant = _FUNCTION_WORDS.sub(" ", fold(text))
+    meant = _FUNCTION_WORDS.sub(" ", _plain(text))
     return [term for term in dict.fromkeys(terms(meant)) if term not in _FUNCTION_CHARACTERS]
 
 
@@ -76,24 +93,12 @@ def is_character(term: str) -> bool:
     return len(term) == 1 and not term.isascii()
 
 
+def _plain(text: str) -> str:
+    return fold(unicodedata.normalize("NFC", text))
+
+
 @lru_cache(maxsize=65536)
 def _stem(word: str) -> str:
     if not word.isascii():
         word = _ACCENT.sub("", unicodedata.normalize("NFD", word))
     return str(_STEMMER.stemWord(_IRREGULAR.get(word, word)))
-
-
-_ENGLISH = """a about after all also am an and any are as at be been before being both but by can
-    could d did didn do does doesn doing don during for from had has have having he her here hers him
-    his how i if in into is isn it its just ll m me might more most my no nor not of on or other our
-    re s she should so some such t than that the their them then there these they this those to too
-    us ve very was we were what when where which while who whom whose why will with would you your"""
-_CHINESE = """什么 怎么样 怎么 怎样 如何 哪些 哪个 哪里 哪儿 多少 为什么 是否 曾经 记得 来着 请问 我们 你们
-    他们 这个 那个 一个 一些 一下 这些 那些 可以 知道 提到 我 你 他 她 它 吗 呢 吧 啊 呀 哪 谁 啥"""
-_FUNCTION_WORDS = re.compile(
-    rf"(?<![^\W{CJK}])(?:{'|'.join(_ENGLISH.split())})(?![^\W{CJK}])|{'|'.join(_CHINESE.split())}"
-)
-# These also occur inside words (目的, 現在), so only the lone character is dropped.
-_FUNCTION_CHARACTERS = frozenset(
-    "的了是在有和与跟也都就还又很这那个些一不没过着给把被对到要会能说么"
-)

@@ -11,7 +11,9 @@ from knowledge.words import CJK, fold
 # In UTF-8 bytes, which weighs a Chinese character about as it weighs in meaning.
 LONGEST_MESSAGE = 1200
 LONGEST_CLEAR = 240
+LONGEST_ASIDE = 60
 LONGEST_TERM = 30
+LATEST_REDO = 6  # In clauses: a redo comes first, or after a few words of complaint.
 MASK = "□"
 
 _SENTENCE = re.compile(r"\S(?:[^.!?。\n]|\.(?=\S))*[.!?。]*")
@@ -25,7 +27,7 @@ class Signal(msgspec.Struct, frozen=True):
 
     kind: Literal["redo", "standing", "fix"]
     instruction: str = ""  # the lasting instruction, or the reason given with a redo or fix
-    rest: str = ""  # a separate question or request that still needs an answer
+    rest: str = ""  # a separate question, request or redo that still needs an answer
     part: str = ""  # a redo of "title", the "first" or "last" paragraph, or a numbered one
     clear: bool = False  # a standing instruction that is safe to save just as it was said
 
@@ -139,8 +141,15 @@ def _is_remark(clause: _Clause) -> bool:
     )
 
 
+def _is_aside(clause: _Clause) -> bool:
+    """A remark, or any short statement that could be one, since complaints take many forms."""
+    short = len(clause.text.encode(errors="replace")) <= LONGEST_ASIDE
+    others = p.REPORTED.regex.search(clause.text) or p.NARRATION.regex.search(clause.text)
+    return _is_remark(clause) or (short and not others and not _wants_answer(clause))
+
+
 def _objects(clause: _Clause) -> bool:
-    return bool(p.FIX.regex.match(clause.text) or p.COMPLAINT.regex.match(clause.text))
+    return any(phrases.regex.match(clause.text) for phrases in (p.FIX, p.COMPLAINT, p.TOLD_YOU))
 
 
 def _split_off_request(clauses: list[_Clause]) -> tuple[list[_Clause], list[_Clause]]:
@@ -159,10 +168,9 @@ def _flat(sentences: list[_Sentence]) -> list[_Clause]:
 
 
 def _standing(message: str, sentences: list[_Sentence]) -> Signal | None:
+    alone = sum(c.text not in ("", "ever") for c in _flat(sentences)) == 1
     for i, sentence in enumerate(sentences):
-        if not (
-            found := _lasting(sentence, alone=sum(bool(c.text) for c in _flat(sentences)) == 1)
-        ):
+        if not (found := _lasting(sentence, alone=alone)):
             continue
         at, certain = found
         rule, after = _rule_around(sentence, at)
@@ -180,36 +188,80 @@ def _standing(message: str, sentences: list[_Sentence]) -> Signal | None:
 
 def _lasting(sentence: _Sentence, *, alone: bool) -> tuple[int, bool] | None:
     """The clause that gives a lasting instruction, and whether it is surely about the replies."""
-    text = ",".join(c.text for c in sentence)
+    one_off = is_one_off(_text(sentence))
     for i, clause in enumerate(sentence):
         if p.REPORTED.regex.search(clause.text):
             return None
         if p.LATER.regex.search(clause.text):
             return _marked(sentence, i)
-        if is_one_off(text):
+        if one_off:
             continue
-        about = bool(p.ABOUT_REPLIES.regex.search(",".join(c.text for c in sentence[i : i + 2])))
-        if p.TOLD_YOU.regex.match(clause.text) and about:
-            return i, True
-        if p.HABIT.regex.match(clause.text) and about and not _is_question(clause):
-            return (i, True) if all(map(_is_remark, sentence[:i])) else None
+        if found := _repeated(sentence, i) or _remembered(sentence, i):
+            return found
+        habit = p.HABIT.regex.match(clause.text) and not _is_question(clause)
+        if habit and _about(_text(sentence[i : i + 2])):
+            return (i, True) if all(map(_is_aside, sentence[:i])) else None
         if alone and p.BAN.regex.match(clause.text) and not clause.asks:
             return i, False
     return None
 
 
+def _text(clauses: list[_Clause]) -> str:
+    return ",".join(clause.text for clause in clauses)
+
+
+def _about(text: str) -> bool:
+    """Whether it speaks of the replies. A short quotation is a word to use or to avoid."""
+    return bool(p.ABOUT_REPLIES.regex.search(text)) or 0 < text.count(MASK) <= LONGEST_TERM
+
+
+def _instructs(text: str) -> bool:
+    return bool(p.INSTRUCTION.regex.search(text.strip().removeprefix("to ")))
+
+
+def _repeated(sentence: _Sentence, i: int) -> tuple[int, bool] | None:
+    """An instruction that is being given again: "I told you, no emoji"."""
+    text = sentence[i].text
+    if p.RELAPSE.regex.match(text):  # It names the fault, and so is no rule as it stands.
+        return (i, False) if p.STYLE.regex.search(text) or MASK in text else None
+    if told := p.TOLD_YOU.regex.match(text):
+        for j, said in enumerate([text[told.end() :], _text(sentence[i + 1 : i + 2])], i):
+            if _about(said) and (_instructs(said) or p.STYLE.regex.search(said)):
+                return j, True
+    return None
+
+
+def _remembered(sentence: _Sentence, i: int) -> tuple[int, bool] | None:
+    """An instruction with "remember" before or after it."""
+    if not (marker := p.REMEMBER.regex.match(sentence[i].text)):
+        return None
+    rest = sentence[i].text[marker.end() :].strip()
+    near = {j: c.text for j, c in enumerate(sentence) if i - 1 <= j <= i + 2 and j != i}
+    for j, said in ({i: rest} if rest else near).items():
+        worded = _instructs(said) or p.WORDING.regex.search(said)
+        if worded and _about(said) and not _is_question(sentence[j]):
+            # "Remember, write the report today" may be a request.
+            return None if p.REQUEST.regex.match(said) else (max(i, j), True)
+    return None
+
+
 def _marked(sentence: _Sentence, i: int) -> tuple[int, bool] | None:
     """The same, for a sentence with "from now on" or its like in clause `i`."""
-    text = ",".join(c.text for c in sentence[i:])
-    near = [*range(i, min(i + 3, len(sentence))), *range(i)[-1:]]
-    for j in near:
+    text = _text(sentence[i : i + 3])
+    # In "from now on Lee has this client, write me a handover" the request is for today.
+    states = _unmarked(sentence[i]) and not p.CONDITION.regex.search(sentence[i].text)
+    for j in [*range(i, min(i + 3, len(sentence))), *range(i)[-1:]]:
         clause = sentence[j]
         if _is_question(clause) or p.RESOLUTION.regex.match(_unmarked(clause)):
             return None
-        if p.INSTRUCTION.regex.search(_unmarked(clause)):
-            about = bool(p.ABOUT_REPLIES.regex.search(text + "," + clause.text))
+        if j > i and states and p.REQUEST.regex.match(clause.text):
+            return None
+        if _instructs(_unmarked(clause)):
+            about = _about(f"{text},{clause.text}")
             if about or p.ADDRESSED.regex.search(clause.text) or p.FROM_NOW_ON.regex.search(text):
                 return max(i, j), about
+    if len(sentence) - i <= 2 and p.STYLE.regex.search(text):
+        return i, False
     plain = p.FROM_NOW_ON.regex.search(text) and any(_unmarked(c) for c in sentence)
     return (i, False) if plain and len(sentence) - i <= 2 else None
 
@@ -220,9 +272,12 @@ def _unmarked(clause: _Clause) -> str:
 
 def _rule_around(sentence: _Sentence, at: int) -> tuple[list[_Clause], list[_Clause]]:
     """The clauses of a sentence that make up its instruction, and any request that follows."""
-    asked = [i for i, c in enumerate(sentence[:at]) if _is_question(c) or not c.text]
-    more, after = _split_off_request(sentence[at + 1 :])
-    return sentence[max(asked, default=-1) + 1 : at + 1] + more, after
+    apart = [i for i, c in enumerate(sentence) if p.REDO.regex.fullmatch(c.text)]
+    apart += [i for i, c in enumerate(sentence[:at]) if _is_question(c) or not c.text]
+    start = max((i + 1 for i in apart if i < at), default=0)
+    stop = min((i for i in apart if i > at), default=len(sentence))
+    more, after = _split_off_request(sentence[at + 1 : stop])
+    return sentence[start : at + 1] + more, after + sentence[stop:]
 
 
 def _continues_rule(sentence: _Sentence) -> bool:
@@ -244,27 +299,34 @@ def _is_clear(instruction: str) -> bool:
 
 def _redo(message: str, sentences: list[_Sentence]) -> Signal | None:
     clauses = _flat(sentences)
-    for i, clause in enumerate(clauses):
+    for i, clause in enumerate(clauses[:LATEST_REDO]):
         before, after = clauses[:i], clauses[i + 1 :]
         if command := _redo_command(clause, before, after):
             said, asked = _split_off_request(after)
-            if tail := clause.text[command.end() :].strip():
-                start = fold(message).rfind(
-                    tail.split()[0], clause.start, clause.end - len(tail) + len(tail.split()[0])
-                )
-                said = [_Clause(start, clause.end, tail, False), *said]
-            reasons = [c for c in before if not p.REJECTION.regex.fullmatch(c.text)]
-            if _slice(message, reasons) and _slice(message, said):
-                reasons += said
-            part = _part(command[0]) or _part(
-                ",".join(c.text for c in said if p.ONLY.regex.match(c.text))
-            )
-            said = [c for c in said if not (p.ONLY.regex.fullmatch(c.text))]
-            instruction = _slice(message, reasons) or _slice(message, said)
-            return Signal("redo", instruction, _slice(message, asked), part)
-        if not (_is_remark(clause) or p.REJECTION.regex.match(clause.text)):
+            said = _tail(message, clause, command) + said
+            only = [c for c in said if p.ONLY.regex.match(c.text)]
+            reason = _reason(message, before, [c for c in said if c not in only])
+            part = _part(command[0]) or _part(_text(only))
+            return Signal("redo", reason, _slice(message, asked), part)
+        if not (_is_aside(clause) or p.REJECTION.regex.match(clause.text)):
             break
     return None
+
+
+def _tail(message: str, clause: _Clause, command: re.Match[str]) -> list[_Clause]:
+    """What follows the command in its own clause: "redo it but shorter"."""
+    tail = clause.text[command.end() :].strip()
+    if not tail or re.fullmatch(rf"{p.PARTICLES}吗?", tail):
+        return []
+    word = tail.split()[0]
+    start = fold(message).rfind(word, clause.start, clause.end - len(tail) + len(word))
+    return [_Clause(start, clause.end, tail, False)]
+
+
+def _reason(message: str, before: list[_Clause], after: list[_Clause]) -> str:
+    """A bare "no" gives none."""
+    reasons = [c for c in before if not p.REJECTION.regex.fullmatch(c.text)]
+    return _slice(message, reasons + after)
 
 
 def _redo_command(
@@ -272,14 +334,17 @@ def _redo_command(
 ) -> re.Match[str] | None:
     if any(c.text and not c.text.strip(MASK + " ") for c in after):
         return None  # "redo this: <text>" is about that text
+    if not all(map(_is_remark, before)) and any(map(_is_question, after)):
+        return None  # "Upload failed, try again. What does that mean?"
     text = re.sub(rf"{p.PARTICLES}吗?$", "", clause.text)
     if command := p.REDO.regex.fullmatch(text):
         return command
     command = p.REDO.regex.match(text)
     if command and p.CONSTRAINT.regex.match(text[command.end() :].strip()):
         return command
-    objected = any(c.text for c in before)
-    return p.BARE_REDO.regex.fullmatch(text) if objected or not any(c.text for c in after) else None
+    objected = any(_objects(c) or p.REJECTION.regex.match(c.text) for c in before)
+    alone = not any(c.text for c in before + after)
+    return p.BARE_REDO.regex.fullmatch(text) if objected or alone else None
 
 
 def _part(text: str) -> str:

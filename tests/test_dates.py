@@ -1,0 +1,106 @@
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from knowledge.dates import absolute, mentions
+
+TODAY = date(2027, 1, 6)  # A Wednesday.
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Call Ana tomorrow.", "Call Ana 2027-01-07."),
+        ("Tomorrow's demo", "2027-01-07's demo"),
+        ("Flies the day after tomorrow", "Flies 2027-01-08"),
+        ("Dinner tonight", "Dinner 2027-01-06 night"),
+        ("Dentist next Friday", "Dentist 2027-01-15"),
+        ("Report by Friday", "Report by 2027-01-08"),
+        ("Due Monday", "Due 2027-01-11"),
+        ("Party this Saturday", "Party 2027-01-09"),
+        ("Moved last Wednesday", "Moved 2026-12-30"),
+        ("Paid 3 days ago", "Paid 2027-01-03"),
+        ("Runs every day from tomorrow", "Runs every day from 2027-01-07"),
+        ("明天交報告", "2027-01-07交報告"),
+        ("明天3點開會", "2027-01-07 3點開會"),
+        ("明晚聚餐", "2027-01-07晚上聚餐"),
+        ("后天到上海", "2027-01-08到上海"),
+        ("下週三看牙醫", "2027-01-13看牙醫"),
+        ("下週三一起吃飯", "2027-01-13一起吃飯"),
+        ("下个礼拜天搬家", "2027-01-17搬家"),
+        ("上週三簽約", "2026-12-30簽約"),
+        ("週五前回覆", "2027-01-08前回覆"),
+        ("每週三游泳，明天休息", "每週三游泳，2027-01-07休息"),
+    ],
+)
+def test_relative_days_become_dates(text, expected):
+    assert absolute(text, TODAY) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Swims on Tuesdays",
+        "Swims every Tuesday",
+        "Always sends the report by Friday",
+        "Timesheets are due Friday each week",
+        "Met Bo on Friday",
+        "Closed the last Friday of the month",
+        "Leaves a week from tomorrow",
+        "Moves next month",
+        "Reads USA Today",
+        "See https://example.com/today/news",
+        'Likes "Yesterday"',
+        "每週三游泳",
+        "每週五前交週報",
+        "下週一到週三出差",
+        "下週三次會議",
+        "以後天天跑步",
+        "目前天氣很好",
+        "說明天氣",
+        "喜歡《明天會更好》",
+        "晚上週三才有空",
+    ],
+)
+def test_habits_titles_and_unclear_dates_stay(text):
+    assert absolute(text, TODAY) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "last"),
+    [
+        ("in May", "2026-05-01", "2026-05-31"),
+        ("in January", "2027-01-01", "2027-01-31"),
+        ("February 2024", "2024-02-01", "2024-02-29"),
+        ("on 3rd of March, 2025", "2025-03-03", "2025-03-03"),
+        ("Dec 25", "2026-12-25", "2026-12-25"),
+        ("2026-11-02", "2026-11-02", "2026-11-02"),
+        ("在2026-11-02那天", "2026-11-02", "2026-11-02"),
+        ("last week", "2026-12-28", "2027-01-03"),
+        ("last weekend", "2027-01-02", "2027-01-03"),
+        ("two months ago", "2026-11-01", "2026-11-30"),
+        ("on Monday", "2027-01-04", "2027-01-04"),
+        ("5月2號", "2026-05-02", "2026-05-02"),
+        ("去年十二月二十五日", "2026-12-25", "2026-12-25"),
+        ("上個月", "2026-12-01", "2026-12-31"),
+        ("三天前", "2027-01-03", "2027-01-03"),
+        ("２０２５年", "2025-01-01", "2025-12-31"),
+    ],
+)
+def test_the_days_that_a_question_names(text, first, last):
+    [found] = mentions(text, TODAY)
+    assert (str(found.first), str(found.last)) == (first, last)
+
+
+@pytest.mark.parametrize("text", ["May I ask?", "February 30", "13月", "march on", "三個月"])
+def test_what_is_no_date(text):
+    assert mentions(text, TODAY) == []
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.text("0139一三十两上下這週天月年號前後明 -"))
+def test_mentions_are_ordered_and_never_overlap(text):
+    edges = [edge for found in mentions(text, TODAY) for edge in (found.start, found.end)]
+    assert edges == sorted(edges)
