@@ -194,7 +194,8 @@ def _patterns() -> list[tuple[re.Pattern[str], _Reader, bool]]:
         (rf"\b{_MONTH},? (?:of )?{_YEAR}\b", _calendar, False),
         (rf"\b(?:in|during|of|last|this|early|late|mid)[ -](?P<date>{_MONTH})", _calendar, False),
         (rf"\b(?:in|during|of) (?P<date>{_YEAR})\b", _calendar, False),
-        (rf"{zh_year}?{_ZH_START}(?P<month>{_ZH_NUMBER}) ?月份?(?: ?(?P<day>{_ZH_NUMBER}) ?[日号])?",
+        (rf"{zh_year}?{_ZH_START}(?P<month>{_ZH_NUMBER}) ?月份?"
+         rf"(?: ?(?P<day>{_ZH_NUMBER}) ?[日号])?",
          _calendar, False),
         (zh_year, _calendar, False),
         (rf"(?<![/.@#_-])\b(?:the (?=day))?(?:{near})\b(?![/_]|\.\w)", _near_day, True),

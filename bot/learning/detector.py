@@ -196,11 +196,8 @@ def _lasting(sentence: _Sentence, *, alone: bool) -> tuple[int, bool] | None:
             return _marked(sentence, i)
         if one_off:
             continue
-        if found := _repeated(sentence, i) or _remembered(sentence, i):
+        if found := _repeated(sentence, i) or _remembered(sentence, i) or _habit(sentence, i):
             return found
-        habit = p.HABIT.regex.match(clause.text) and not _is_question(clause)
-        if habit and _about(_text(sentence[i : i + 2])):
-            return (i, True) if all(map(_is_aside, sentence[:i])) else None
         if alone and p.BAN.regex.match(clause.text) and not clause.asks:
             return i, False
     return None
@@ -219,15 +216,27 @@ def _instructs(text: str) -> bool:
     return bool(p.INSTRUCTION.regex.search(text.strip().removeprefix("to ")))
 
 
+def _habit(sentence: _Sentence, i: int) -> tuple[int, bool] | None:
+    """An instruction that lasts by its own wording: "never…", "stop…"."""
+    clause = sentence[i]
+    if not p.HABIT.regex.match(clause.text) or _is_question(clause):
+        return None
+    about = _about(_text(sentence[i : i + 2]))
+    meant = about or p.ORDER.regex.match(clause.text)
+    return (i, about) if meant and all(map(_is_aside, sentence[:i])) else None
+
+
 def _repeated(sentence: _Sentence, i: int) -> tuple[int, bool] | None:
     """An instruction that is being given again: "I told you, no emoji"."""
     text = sentence[i].text
     if p.RELAPSE.regex.match(text):  # It names the fault, and so is no rule as it stands.
         return (i, False) if p.STYLE.regex.search(text) or MASK in text else None
-    if told := p.TOLD_YOU.regex.match(text):
+    if told := p.TOLD_YOU.regex.match(text) or p.AGAIN.regex.match(text):
         for j, said in enumerate([text[told.end() :], _text(sentence[i + 1 : i + 2])], i):
             if _about(said) and (_instructs(said) or p.STYLE.regex.search(said)):
                 return j, True
+            if p.ORDER.regex.match(said.strip()) or (_about(said) and ",not " in _text(sentence)):
+                return j, False
     return None
 
 
@@ -236,8 +245,8 @@ def _remembered(sentence: _Sentence, i: int) -> tuple[int, bool] | None:
     if not (marker := p.REMEMBER.regex.match(sentence[i].text)):
         return None
     rest = sentence[i].text[marker.end() :].strip()
-    near = {j: c.text for j, c in enumerate(sentence) if i - 1 <= j <= i + 2 and j != i}
-    for j, said in ({i: rest} if rest else near).items():
+    near = {j: c.text for j, c in enumerate(sentence) if i - 1 <= j <= i + 2} | {i: rest}
+    for j, said in near.items():
         worded = _instructs(said) or p.WORDING.regex.search(said)
         if worded and _about(said) and not _is_question(sentence[j]):
             # "Remember, write the report today" may be a request.
@@ -344,7 +353,8 @@ def _redo_command(
         return command
     objected = any(_objects(c) or p.REJECTION.regex.match(c.text) for c in before)
     alone = not any(c.text for c in before + after)
-    return p.BARE_REDO.regex.fullmatch(text) if objected or alone else None
+    last = text.startswith(("rewrite", "换")) and not any(c.text for c in after)
+    return p.BARE_REDO.regex.fullmatch(text) if objected or alone or last else None
 
 
 def _part(text: str) -> str:

@@ -72,7 +72,7 @@ QUESTION = Phrases(r"""
 REQUEST = Phrases(r"""
     (?:tell|give|show|write|draft|explain|describe|list|find|make|create|help|suggest|recommend)\b
     (?:translate|summari[sz]e|plan|remind|calculate|compare|search|look up|send|i need|i want an?)\b
-    现在|帮我|帮忙|给我|告诉我|写|介绍|解释|推荐|翻译|列出|查|提醒我|说说|讲个|讲一|我想(?:问|知道)
+    (?!.{0,6}时候?[要请都别不记])(?:现在|帮我|帮忙|给我|告诉我|写|介绍|解释|推荐|翻译|列出|查|提醒我|说说|讲个|讲一|我想(?:问|知道))
 """)
 ONE_OFF = Phrases(r"""
     \b(?:(?:this|one) time|(?:just )?this once|just once|for (?:now|today|the moment|once)|today only)\b
@@ -96,7 +96,7 @@ STYLE = Phrases(r"""
 ABOUT_REPLIES = Phrases(rf"""
     {STYLE}
     \b(?:repl(?:y|ies|ying)|answer\w*|respon[ds]\w*|sentences?|words?|paragraphs?|characters|tone|format\w*)\b
-    \b(?:english|chinese|japanese|mandarin|traditional|simplified|spelling|metric|celsius|units|\d\d.hour)\b
+    \b(?:english|chinese|japanese|mandarin|traditional|simplified|spelling|metric|grams|celsius|units|\d\d.hour)\b
     \b(?:short(?:er)?|brief(?:er)?|concise|formal|casual|polite|direct|verbose|wordy|plain|blunt|to the point)\b
     \b(?:(?:say|writ|explain|mention|suggest|recommend|translat|summari[sz]|cit|repeat|greet)(?:e|ing)?)\b
     \b(?:sign(?:ing)?|(?:ask|tell|giv|show|remind)(?:e|ing)? me|(?:start|end|begin|open|clos)(?:e|ing)? (?:\w+ ){{0,3}}with)\b
@@ -118,8 +118,10 @@ LATER = Phrases(rf"""
     \b(?:for|in) (?:all )?(?:your )?(?:future|all|every) (?:repl|answer|respon|message|post|draft|e-?mail|conversation|chat)\w*
     \b(?:whenever|every time|each time|any ?time|when) (?:you (?!sa[iy]|mention|refer|get a|have (?:a|time)|can\b|are (?:done|ready|free))\w+|i (?:ask|say|send|paste|give|type|write|share))
     \b(?:any|every)thing (?:that )?you (?:\w+ )?(?:suggest|recommend|write|send|draft|make|plan|give)\b|\b(?:from here on in|for good|permanently)$|^ever$
-    \b(?:every|each) (?:reply|answer|response)\b|\b(?:in|from) your (?:replies|answers|responses|messages)\b
+    \b(?:every|each) (?:reply|answer|response)\b|^(?:every|each|all) (?:e-?mail|post|draft|title|summar)\w*(?= (?:should|must|needs))
+    \b(?:in|from) your (?:replies|answers|responses|messages)\b
     \b(?:in|on|for|from|of|to) (?:all|any)(?: of)? (?:my|your|our) (?:repl|answer|respon|message|post|draft|e-?mail)\w*
+    ^(?:纪要|周报|报告|标题|贴文|文案|邮件|回答|回复|回覆|报价单?|金额|日期|摘要)(?:以后|往后|之后)
     ^(?:那么?|你|记住|记得|我希望你?|希望你?)?(?:以后|往后|日后|之后|下次|下回|接下来(?=.*[都律])|每次|每当)
     (?<![完了到])(?:以后|往后|下次)(?=[都请别就也少要改省用只]|不[要用准许]|一律|直接|记得|统一|可以|通通|全|尽量|帮我|给我)
     (?<![完了到])之后(?=都|一律|请|不要再|别再)|一律|^(?:默认|预设)(?=[都就用])|^(?:凡是|只要是?我)
@@ -127,7 +129,7 @@ LATER = Phrases(rf"""
 # "Remember" marks an instruction as lasting, but as often brings a plain fact.
 REMEMBER = Phrases(r"""
     ^(?:remember(?: this| that)?|(?:keep|bear) (?:this |that )?in mind|(?:don'?t|do not) forget|note(?: that| to self)?|for the record|rule)\b
-    ^(?:你要?|给我|帮我|要)?(?:记住|记好|记着|记下来?|记起来|记一下|牢记|切记)(?:这一?点)?[了啦喔哦]?|^记得$
+    ^(?:你要?|给我|帮我|要)?(?:记住|记好|记着|记下来?|记起来|记一下|牢记|切记)(?:这一?点)?[了啦喔哦]?|^记得(?=我|$)
 """)
 VERB = Phrases(r"""
     (?:use|answer|reply|respond|write|speak|talk|say|call|address|refer|keep|make|be|give|show|tell|ask)\b
@@ -144,14 +146,15 @@ PERMISSION = Phrases(rf"""
 INSTRUCTION = Phrases(rf"""
     ^(?:{COULD_YOU}|you (?:should|must|will|need to|have to|are to) )?(?:only |just |please )*{VERB}
     ^(?:{COULD_YOU}|you (?:should |must )?)?(?:do not|don'?t|never|always|stop|quit|no|not|only|less|fewer|max(?:imum)?|at most|under|short(?:er)?|plain)\b
+    ^(?:should|must|needs? to) (?!i\b|we\b)
     ^i(?:'d| would)? (?:want|like|prefer|need|expect|use|don'?t want) (?!to\b)
     \b(?:repl(?:y|ies)|answers?|responses?|titles?|posts?|drafts?|dates|everything) (?:should|must|needs? to|in|under|go(?:es)?)\b|^{PERMISSION}
-    ^(?!我(?!问|说|贴|传|发|给|叫|请|让|要你|的)|.*(?:想|打算|会|可能)).{{0,14}}?(?:不要|别(?![人的])|不用|不准|不许|禁止|请|一律|都|记得|务必|尽量|直接|只|先|少|改|用|叫我|称呼|给我|帮我|控制|保持|加上|附|要|就|[一短]点|以内|超过|省[掉略]|[拿去删]掉|统一|不能|不可以|写成?|标[上注]|必须|最多|至少|放在?[最前后])
+    ^(?!我(?!问|说|贴|传|发|给|叫|请|让|要你|的)|.*(?:想|打算|会|可能)).{{0,14}}?(?:不要|别(?![人的])|不用|不准|不许|禁止|请|一律|都|记得|务必|尽量|直接|只|先|少|改|用|叫我|称呼|给我|帮我|控制|保持|加上|附|要|就|[一短]点|以内|超过|省[掉略]|[拿去删]掉|统一|不能|不可以|写成?|标[上注]|按|照|避[开免]|必须|最多|至少|放在?[最前后])
 """)
 # Lasting with no marker, provided that the subject is Heedful's replies.
 HABIT = Phrases(rf"""
-    (?:{COULD_YOU}|you (?:should|must|need to) |remember to |make sure (?:to|you) )?(?:(?:always|never(?: ever)?|do(?: not|n'?t) ever) {VERB}|(?:stop|quit) (?:\w+ing|with)\b)
-    no more\b(?! than)|no .*\bever$|enough with\b|(?:i )?(?:do not|don'?t) .*\b(?:again|any ?more|ever|every|all the time)\b|(?:do not|don'?t) (?:keep|always)\b
+    (?:{COULD_YOU}|you (?:should|must|need to) |remember to |make sure (?:to|you) )?(?:(?:always|never(?: ever)?|do(?: not|n'?t) ever) (?!give up|say never|be \w+ing){VERB}|(?:stop|quit) (?:\w+ing|with)\b)
+    we (?:always |never |don'?t )?(?:say|write|spell it) □|no more\b(?! than)|no .*\bever$|enough with\b|(?:i )?(?:do not|don'?t) .*\b(?:again|any ?more|ever|every|all the time)\b|(?:do not|don'?t) (?:keep|always)\b
     (?:do not|don'?t) (?:call|address) me\b|(?:call|address) me (?:as )?(?!at\b|back|when|if|later|tomorrow|an? |in\b|on\b|crazy)\S+(?: \S+)?$
     keep (?:all )?(?:your |all )?(?:answers|replies|responses)|i (?:prefer|like(?! (?:your|the|these|those)\b)|want) .*\b(?:answers|replies|responses)\b(?! (?:to|for|from|on)\b)
     i (?:never|always|don'?t ever) want (?!to (?!see|hear))|(?:your |my |all )?(?:{STYLE}|replies|answers|titles|posts|drafts|e-?mails|dates|times|prices|numbers) (?:should|must) (?:always|never)\b
@@ -168,8 +171,9 @@ TOLD_YOU = Phrases(r"""
     how many (?:more )?times (?:do|have|must|did) i(?: (?:have|need) to)? \w+(?: you| it| this)?|didn'?t i (?:just |already )?(?:tell you|ask you|say)
     for the (?:last|\w+th|third|second) time|we(?:'ve| have)? (?:talked about|been over|discussed) this
     我?(?:不是|都|就|已经|早就|明明|之前|上次|刚刚?才?)*(?:跟你|和你)?(?:说|讲|告诉|提醒|交代|强调)(?:过(?!的)你?|了(?=.{1,3}[次遍]))了?(?:(?:很多|好多|好几|多少|几|.{1,2})[次遍])?了?吗?
-    我?(?:不是|都|就)(?:跟你|和你)?(?:说|讲|叫你|让你)了?(?=.)(?![的话过])|(?:到底)?还?要我?(?:说|讲)(?:几|多少)[次遍]
+    (?:我?(?:不是|都|就)|跟你(?=说了))(?:跟你|和你)?(?:说|讲|叫你|让你)了?(?=.)(?![的话过])|我?说了(?=不要|别|要)|(?:到底)?还?要我?(?:说|讲)(?:几|多少)[次遍]
 """)
+AGAIN = Phrases(r"(?:once )?again$|又来了|还是一样")
 RELAPSE = Phrases(r"""
     (?:why (?:do|are|did) )?you(?:'re| are)? (?:keep|still) \w+ing|you(?:'ve|'re)? \w+(?:ed|ing) .*\bagain$|again with\b
     你?(?:怎么|为什么|干嘛)(?:又|还在|还是|老是|总是|一直)|你(?:又|老是|总是|还是)|又[用加]
@@ -196,9 +200,12 @@ POLITE = Phrases(rf"""
     ^{COULD_YOU}(?:call|address) me|(?:好吗|好不好|可以吗|行吗|行不行)$|^(?:回答|回复|回覆)?(?:可以|能不能|可不可以)(?:不要|别|都)
     ^(?:不要|别).*(?:什么|怎么|哪|要不要|是否|是不是|有没有)
 """)
-ADDRESSED = Phrases(
-    r"\b(?:you|your|me|please|don'?t|do not|never|always)\b|你|请|帮我|给我|^(?:以后|今后)都?(?:不要|别|不准)"
-)
+ADDRESSED = Phrases(r"""
+    \b(?:you|your|me|please|don'?t|do not|never|always)\b|你|请|帮我|给我
+    ^(?:以后|今后|往后|下次)[^我会]{0,8}(?:都|一律|不要|别|不准|记得)|^之后都?(?:不要|别)
+""")
+# An order that can hardly be anything else, whatever it is about.
+ORDER = Phrases(rf"(?:always|never|do(?: not|n'?t) ever|not to) {VERB}|(?:不要|别)[用加写说排放提]")
 ADJUSTMENT = Phrases(rf"""
     ^(?:{COULD_YOU})?(?:(?:make|keep) (?:it|them|things|your|answers|replies)\b|be (?:more|less|brief|concise)|use\b|no (?!idea)|don'?t (?!know)|avoid\b)
     ^(?:give|tell|show) me (?:just|only|the answer)|^(?:write|say|explain) it\b|^(?:with(?:out)?|more|less|fewer|only|shorter|longer)\b
@@ -231,18 +238,23 @@ _IT = rf"(?:(?:just |only )?(?:it|that(?: one)?|this(?: one)?|everything|(?:the|
 _ZH_IT = rf"(?:只要?|就|把|帮我|给我|你|全部|整[个篇份段封则]|全?[删砍][了掉]|全文|通通|都|这[个段篇版次份封则]?|那[个段]?|还是|要不|干脆|直接|再|请|麻烦|{PART}|的?部分)*"
 _ONCE = r"(?:一?[次遍下个版份篇段封则组批]|过|看看?|试试|给我|就?[好行]|即可)*"
 _ZH_MAKE = "(?:写|做|来|生成|产生|产出|回答|回复|回覆|答|翻译?|计?算|想想?|思考|弄|给我?|整理|说明?|讲|解释|排|安排|规划|拟|列|画|编|组织|总结|推荐|设计|分析|改)"
+_OTHER = r"(?:another|(?:an? |some )?(?:completely |totally |whole )?(?:different|new|fresh|other))"
+_ANEW = rf"(?:again|over|afresh|fresh|anew|differently|once more|one more time|from (?:scratch|the top|zero)|(?:in |with |from )?{_OTHER} (?:way|approach|angle|direction))"
+_DISCARD = (
+    r"(?:(?:scrap|scratch|bin|ditch|forget|delete|toss|trash|throw) (?:it|that|this)(?: \w+)? and )"
+)
+_ZH_OTHER = r"(?:换一?[个种]|用?(?:别的|另一[个种]|(?:完全)?不同的?|其他的?))(?:方式|方法|说法|讲法|写法|做法|角度|方向|思路|风格|语气|口吻|版本|切入点)"
 REDO = Phrases(rf"""
-    {COULD_YOU}?(?:re-?do|regenerate|retry|start (?:over|again|afresh|from scratch)|try (?:(?:it|that) )?(?:again|once more|one more time))(?: {_IT})?(?: again| from scratch)?
-    {COULD_YOU}?(?:(?:do|write|answer) {_IT} (?:again|over|differently)|(?:scrap|scratch) (?:that|it) and \w+ (?:again|over)|rewrite (?:{_IT} from scratch|the (?:whole|entire) \w+|it all|everything))
-    {COULD_YOU}?(?:(?:try|take|use) (?:it )?(?:a (?:completely |totally )?different|another) (?:way|approach|angle)|(?:give it|have|take) another (?:go|try|shot|stab|crack|pass)(?: at (?:it|this|that))?)
-    {COULD_YOU}?(?:try something (?:completely |totally )?(?:else|different)|(?:give me |write |try )?(?:another|a (?:completely |totally )?(?:different|new|fresh)) (?:version|draft|answer|take|attempt)|give me (?:some )?(?:new|different|other) ones|(?:take it |again )?from the top)
-    {COULD_YOU}?(?:(?:say|explain|put|phrase|word) (?:it|that|this) (?:differently|(?:in )?(?:another|a different) way)|(?:go )?back to the drawing board|(?:throw (?:it|that) (?:out|away)|(?:bin|ditch|forget|delete) (?:it|that)) and \w+ (?:again|over|(?:a different|another) \w+))
-    {COULD_YOU}?{_ZH_IT}(?:重新(?:再?(?:帮我|给我)?{_ZH_MAKE})?|重(?:{_ZH_MAKE}|试)|(?:打掉|砍掉|推倒|推翻|删掉|删了)重[练来做写]|[从重]头再?(?:来|写|开始)){_ONCE}(?:{PART}{_ONCE})?
-    {COULD_YOU}?{_ZH_IT}(?:(?:换一?[个种]|用别的|用另一[个种]|用不同的?)(?:方式|方法|说法|讲法|写法|做法|角度|方向|思路|风格|版本|切入点)[再来]?(?:重新?)?{_ZH_MAKE}?{_ONCE}|再(?:试|{_ZH_MAKE})一[次遍版]|再试试|再?(?:给我|来|写)另?一个(?:不同的|别的|新的?)?版本|换一[版批组])
+    {COULD_YOU}?{_DISCARD}?(?:(?:re-?do|regenerate|retry)(?: {_IT})?(?: {_ANEW})*|rewrite (?:the (?:whole|entire) \w+|it all|everything))
+    {COULD_YOU}?{_DISCARD}?(?:(?:start|try|go|begin)(?: {_IT})?|(?:do|(?:re)?write|answer|draft|explain|put|phrase|word) {_IT}|say {_IT}(?! again))(?: all)?(?: {_ANEW})+
+    (?:{COULD_YOU}|can i (?:get|have|see) )?{_DISCARD}?(?:give (?:me|it) |write |try |take |use |have )?{_OTHER} (?:version|draft|answer|take|attempt|approach|angle|go|try|shot|stab|crack|pass|ones)(?: at {_IT})?
+    {COULD_YOU}?(?:try something (?:completely |totally )?(?:else|different)|(?:go )?back to the drawing board|(?:take it |again )?from the top)
+    {COULD_YOU}?{_ZH_IT}(?:{_ZH_OTHER})?(?:重新(?:再?(?:帮我|给我)?{_ZH_MAKE})?|重(?:{_ZH_MAKE}|试)|(?:打掉|砍掉|推倒|推翻)重[练来做写]|[从重]头再?(?:来|写|开始)){_ONCE}(?:{PART}{_ONCE})?
+    {COULD_YOU}?{_ZH_IT}(?:{_ZH_OTHER}[再来]?{_ZH_MAKE}?{_ONCE}|再(?:试|{_ZH_MAKE})一[次遍版]|再试试|再?(?:给我|来|写)另?一个(?:不同的|别的|新的?)?版本|换一[版批组])
 """)
 # With an instruction after it, this asks for an edit of the reply and not for a fresh start.
 BARE_REDO = Phrases(rf"""
-    {COULD_YOU}?(?:rewrite(?: {_IT})?|again|do.over|scrap (?:that|it)|one more time|once more|from scratch)|{_ZH_IT}(?:换一?个(?:别的)?|再来|再(?:想|给我?|来)[一几]个)
+    {COULD_YOU}?(?:rewrite(?: {_IT})?|again|do.over|scrap (?:that|it)|one more time|once more|from scratch)|{_ZH_IT}(?:换[一几]?个(?:别的)?|换别的|再来|再(?:想|给我?|来)[一几]个)
 """)
 CONSTRAINT = Phrases(r"""
     (?:but|and|with(?:out)?|using|in|as|so|this time|no|not|more|less|too|make|keep|because|properly|it'?s|that'?s|(?!later)\w+er)\b|太|但|不要|别|要|用|这次|得|[^ ]{1,3}一点

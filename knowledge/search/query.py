@@ -11,6 +11,13 @@ MOST_TERMS = 28
 CHARACTER_WEIGHT = 0.3
 ASIDE_WEIGHT = 0.3  # For what is said on the way to the question.
 
+# These put a question, and are seldom in its answer.
+_FRAMING = frozenset(
+    terms(
+        "kind type sort mention say tell talk discuss describe share likely many much often thing"
+        " use get take make go like according recently something ever"
+    )
+)
 _SENTENCE_END = re.compile(r"(?<=[。？！])|(?<=[a-z]{3}[.?!]) ")
 _ASKS_WHEN = re.compile(
     r"(?i)^when\b|how long|wh(?:at|ich) (?:year|month|day|date)"
@@ -25,7 +32,7 @@ class Query:
         asked = set(keywords(question))
         weights = {
             term: (CHARACTER_WEIGHT if is_character(term) else 1)
-            * (1 if term in asked else ASIDE_WEIGHT)
+            * (1 if term in asked and term not in _FRAMING else ASIDE_WEIGHT)
             for term in keywords(text) or terms(text)
         }
         kept = sorted(weights, key=lambda term: (term not in asked, -weights[term]))[:MOST_TERMS]

@@ -14,7 +14,7 @@ K1, B = (
     0.2,
 )  # BM25's. Both are low, since in a chat the longer turns are those that say things.
 # What a term counts for when it is not in the turn itself.
-BEFORE, QUESTION_BEFORE, AFTER, TWO_AWAY, SAME_DAY = 0.6, 0.8, 0.35, 0.3, 0.25
+BEFORE, QUESTION_BEFORE, AFTER, TWO_AWAY, SAME_DAY = 0.6, 0.8, 0.35, 0.3, 0.3
 # What a turn's score is multiplied by.
 BY_NAMED_SPEAKER, IN_PERIOD, WEEK_AFTER, SIGN_OF_NEWS = 1.7, 2.0, 1.4, 1.15
 
@@ -70,17 +70,18 @@ class Scorer:
         return score
 
     def _promise(self, turn: Turn) -> float:
-        """News is told first-hand, with a time, and often as a conversation opens."""
+        """News is told first-hand, with a time, early in a conversation, and not as a question."""
         timed = not _TIME_WORDS.isdisjoint(turn.terms)
         first_hand = not _FIRST_PERSON.isdisjoint(turn.terms)
         signs = first_hand + timed * (2 if self._query.asks_when else 1) + (turn.before is None)
+        asks = turn.row.text.endswith(("?", "？"))
         named = self._names and self._names[0] in turn.speaker
-        return SIGN_OF_NEWS**signs * (BY_NAMED_SPEAKER if named else 1)
+        return SIGN_OF_NEWS ** (signs - asks) * (BY_NAMED_SPEAKER if named else 1)
 
 
 def _neighbours(turn: Turn) -> list[tuple[Turn, float]]:
     before, after = turn.before, turn.after
-    answers = before and before.row.text.endswith(("?", "？"))
+    answers = before and ("?" in before.row.text or "？" in before.row.text)
     near = [
         (before, QUESTION_BEFORE if answers else BEFORE),
         (after, AFTER),
