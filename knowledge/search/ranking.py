@@ -10,7 +10,7 @@ from knowledge.search.scoring import Scorer, Weights
 from knowledge.words import is_character, keywords
 
 POSTINGS = 500  # Of a common term, only so many of the newest rows are read.
-CANDIDATES = 70
+CANDIDATES = 50
 MOST_LINKS = 14  # A hit with more terms than this is about no one thing.
 LINKED = 0.4  # The share of a hit's score that passes to rows about the same thing.
 
