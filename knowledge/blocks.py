@@ -67,7 +67,8 @@ def _enclosed(lines: list[str], n: int, unclosed: set[str]) -> Block | None:
     else:
         return None
     for m in range(first, 0 if closer in unclosed else len(lines)):
-        if lines[m].rstrip().endswith(closer):
+        # An entry's own comment does not close one that was left open above it.
+        if lines[m].rstrip().endswith(closer) and (m == n or "<!--" not in lines[m]):
             return Block("comment" if closer == "-->" else "code", range(n, m + 1), "")
     unclosed.add(closer)
     return None

@@ -32,7 +32,7 @@ def digest(*values: object) -> str:
 
 def one_line(text: str) -> str:
     """Text that cannot break out of its line or forge an entry's comment."""
-    return " ".join(text.replace("<!--", "<!-").replace("\0", "").split())
+    return " ".join(re.sub("<!--+", "<!-", text.replace("\0", "")).split())
 
 
 def file_name(title: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 from knowledge.entries import Grade, Page, file_name, new_id
 
 LINK = re.compile(r"\[\[([^\[\]|#\n]+)(?:[|#][^\[\]\n]*)?\]\]")
+PROTECTED = ("user", "feedback")  # Types that upkeep never removes.
 SOURCES = "notes/sources"  # Ingested texts, kept as they came.
 
 

@@ -88,15 +88,15 @@ class Repository:
     def apply(self, change: str, message: str, edits: Sequence[Edit]) -> str:
         """Make the edits as one commit, once however often it is asked. Returns the commit."""
         with self.history.locked():
-            if commit := self._commit_of(change):
+            if commit := self.commit_of(change):
                 return commit
             before, paths = self._write(edits)
+            commit = self.history.commit(paths, _with_trailer(message, change))
             kinds = {type(edit.entry) for edit in edits}
             after = [self.space(space.name, every_note=Note in kinds) for space in before]
             views = [file for kind, file in ((Rule, LEARNED), (Note, INDEX)) if kind in kinds]
             for space in after:
                 write_overviews(self.root / space.name, space, views)
-            commit = self.history.commit(paths, _with_trailer(message, change))
             # A file with a secret is left for `settle` to report.
             self._stay_settled(before, after, [p for p in paths if not holds_secret(self.root / p)])
             return commit
@@ -116,7 +116,8 @@ class Repository:
             self._commits, self._read_to = {}, ""
             return purge(self.history.git, texts)
 
-    def _commit_of(self, change: str) -> str:
+    def commit_of(self, change: str) -> str:
+        """The commit that made a change, if any. Its id is different after a purge."""
         known = [f"^{self._read_to}"] if self._read_to else []
         for commit in reversed(self.history.log("--ignore-missing", "HEAD", *known, "--")):
             self._read_to, last = commit.id, commit.body.rstrip().rpartition("\n")[2]

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from knowledge.blocks import blocks
 from knowledge.bullets import FEEDBACK, ME, THREADS, Bullet, parse_bullets
 from knowledge.entries import Entry, file_name
 from knowledge.files import Fault, Unreadable
@@ -29,8 +30,12 @@ class Sheet(Struct, frozen=True):
 
     @classmethod
     def parse(cls, space: str, file: str, lines: list[str]) -> "Sheet":
-        is_soul = file.lower() == SOUL.lower()
-        return cls(file, lines, {} if is_soul else parse_bullets(space, file, lines))
+        if file.lower() == SOUL.lower():
+            return cls(file, lines, {})
+        bullets = parse_bullets(space, file, lines)
+        # A wrapped bullet's text is whole, so its further lines are blanked, not shown twice.
+        wrapped = {n for b in blocks(lines) if b.span.start in bullets for n in b.span[1:]}
+        return cls(file, ["" if n in wrapped else line for n, line in enumerate(lines)], bullets)
 
 
 class Space:
@@ -96,6 +101,12 @@ class Space:
     def fault_in(self, file: str) -> Fault | None:
         return self._closed or self._faults_by_path.get(f"{self.name}/{file}".lower())
 
+    def line_of(self, entry: Entry) -> int:
+        return self._bullet_lines.get(entry.id, 1)
+
+    def day_of(self, entry: Bullet | Note) -> date:
+        return entry.day or self.saved_on(entry)
+
     def saved_on(self, entry: Entry) -> date:
         files = (shelf.survey.files for shelf in self.shelves)
         saved = next(stamps[entry.file][0] for stamps in files if entry.file in stamps)
@@ -145,6 +156,10 @@ class Space:
     @cached_property
     def _bullets_by_id(self) -> dict[str, Bullet]:
         return {b.id: b for sheet in self.shelves[0].items for b in sheet.bullets.values()}
+
+    @cached_property
+    def _bullet_lines(self) -> dict[str, int]:
+        return {b.id: n + 1 for sheet in self.shelves[0].items for n, b in sheet.bullets.items()}
 
     def _sheets(self, name: str) -> list[Sheet]:
         return [sheet for sheet in self.shelves[0].items if sheet.file.lower() == name.lower()]

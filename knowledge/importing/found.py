@@ -1,0 +1,129 @@
+"""What an import has found so far. Every entry and message is made here, so all are redacted."""
+
+from collections import Counter
+from datetime import date
+from typing import Any, NamedTuple
+
+from knowledge.bullets import THREADS, Bullet
+from knowledge.checks import derive
+from knowledge.duplicates import gist
+from knowledge.edits import AnyEntry
+from knowledge.entries import digest, file_name, one_line
+from knowledge.notes import Note
+from knowledge.rules import MAX_LENGTH, Rule, clean
+from knowledge.secrets import redact
+from knowledge.spaces import Space
+from knowledge.topics import Topic, fold
+
+_DEEPEST = 8
+
+
+class Said(NamedTuple):
+    key: str  # The same in every export that holds the message.
+    chat: str
+    time: float
+    speaker: str
+    text: str
+
+
+class Skipped(NamedTuple):
+    path: str
+    reason: str  # The text "skipped.<reason>" in the locales, which takes {detail}.
+    detail: str
+
+
+class Found(NamedTuple):
+    entries: list[AnyEntry]
+    messages: list[Said]
+    skipped: list[Skipped]
+
+
+class Finds:
+    """An entry that the space has already is given as it stands there."""
+
+    def __init__(self, space: Space, today: date) -> None:
+        self.space, self.today, self.path = space, today, ""
+        self.entries: dict[str, AnyEntry] = {}
+        self.messages: dict[str, Said] = {}
+        self.skipped: list[Skipped] = []
+        self._known: dict[str, Any] = {_id(entry): entry for entry in space.entries}
+        self._files = {entry.file.casefold() for entry in space.entries}
+        self._repeats = Counter[tuple[str, object]]()
+        self.count = 0  # Of everything met, repeats included.
+
+    def skip(self, reason: str, detail: object = "") -> None:
+        self.count += 1
+        path, detail = (one_line(_safe(str(text))) for text in (self.path, detail))
+        self.skipped.append(Skipped(path, reason, detail[:100]))
+
+    def rule(self, text: str, source: str = "", *, whole: bool = False, **fields: Any) -> None:
+        """A rule that runs long is shortened, and links to a note that holds all of it."""
+        text = clean(_safe(text))
+        fields = {k: one_line(_safe(v)) if isinstance(v, str) else v for k, v in fields.items()}
+        if len(text) > MAX_LENGTH and not whole:
+            title = file_name(text[:40] + " " + digest(text)[:4])
+            self.note(title, text, type="feedback")
+            text = f"{text[: MAX_LENGTH - 70]}… [[{title}]]"
+        fields = {"grade": "B", "created": self.today, "checks": derive(text), **fields}
+        if fields.get("topic"):
+            fields["topic"] = self._topic(fields["topic"])
+        quote = f'"{source}" ' if source else ""
+        evidence = one_line(_safe(f"{fields['created']} {quote}({self.path})"))
+        if text:
+            self._add(Rule.new(self.space.name, text, evidence=(evidence,), **fields))
+
+    def bullet(self, file: str, text: str, **fields: Any) -> None:
+        fields = {"grade": "B", "day": self.today, **fields}
+        self._add(Bullet.new(self.space.name, file, _safe(text), **fields).stored())
+
+    def note(self, title: str, text: str, folders: tuple[str, ...] = (), **fields: Any) -> None:
+        folder = "/".join(["notes", *(file_name(_safe(name)) for name in folders[:_DEEPEST])])
+        fields = {"type": "reference", "grade": "B", "created": self.today, **fields}
+        fields["sources"] = (*fields.get("sources", ()), _safe(self.path))
+        self._add(Note.new(self.space.name, _safe(title), _safe(text), folder=folder, **fields))
+
+    def said(self, chat: str, mark: object, time: float, speaker: str, text: str) -> None:
+        """`mark` tells a message from the rest of its chat; equal ones are numbered."""
+        self.count += 1
+        self._repeats[self.path, mark] += 1
+        key = digest(ascii(mark), self._repeats[self.path, mark])
+        self.messages[key] = Said(key, _safe(chat), time, _safe(speaker), _safe(text).strip())
+
+    def _topic(self, name: str) -> str:
+        """A rule applies while its topic is in play, so the topic must exist."""
+        known = next((topic for topic in self.space.topics if fold(name) in topic.names), None)
+        topic = known or Topic.new(self.space.name, name, created=self.today)
+        self._add(topic if known or topic.name == name else topic.but(aliases=(name,)))
+        return topic.name
+
+    def _add(self, entry: AnyEntry) -> None:
+        id, self.count = _id(entry), self.count + 1
+        if id in self.entries:
+            return
+        entry = entry.but(id=id, file=f"rules/{id}.md" if isinstance(entry, Rule) else entry.file)
+        if known := self.space.find(id) or self._known.get(id):
+            self.entries[id] = known  # type: ignore[assignment]
+        elif self.space.fault_in(entry.file):
+            self.skip("blocked", entry.file)
+        elif entry.file.casefold() in self._files and not isinstance(entry, Bullet):
+            self.skip("taken", entry.file)
+        else:
+            self._files.add(entry.file.casefold())
+            self.entries[id] = entry
+
+
+def _id(entry: object) -> str:
+    match entry:
+        case Rule():
+            scope = (fold(entry.topic), entry.when, entry.unless, entry.platform, entry.person)
+            return f"r-{digest(gist(entry.text), scope)}"
+        case Bullet():
+            return f"{'t' if entry.file.lower() == THREADS else 'f'}-{digest(gist(entry.text))}"
+        case Note():
+            return f"n-{digest(entry.title, entry.text)}"
+    assert isinstance(entry, Topic)
+    return f"p-{digest(fold(entry.name))}"
+
+
+def _safe(text: str) -> str:
+    return redact(text.encode(errors="replace").decode().replace("\0", ""))
