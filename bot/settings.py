@@ -52,7 +52,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     host: str = "127.0.0.1"
     port: Port = 8080
     daily_budget: Amount = 5.0
-    messages_per_minute: Amount = 40
+    messages_per_minute: Amount = 60
     digest_time: Weekly = "Mon 09:00"
     quiet_minutes: Amount = 10
     model: Token = "claude-sonnet-5-6"

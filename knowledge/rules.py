@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal, Self
 from msgspec import field
 
 from knowledge.blocks import MARKER, blocks
-from knowledge.checks import Check, derive
+from knowledge.checks import Check, derive, situation
 from knowledge.entries import Grade, Page, digest, new_id, one_line
 
 SHARED = "shared"
@@ -123,7 +123,9 @@ class Rule(Page, frozen=True, kw_only=True, tag="rule"):
 
     def reworded(self, text: str) -> Self:
         """With a person's own new wording. Checks follow the words; none outlives them."""
-        return self.but(text=clean(text), checks=derive(text), grade="A")
+        when, unless = situation(text)
+        conditions = {"when": when or self.when, "unless": unless or self.unless}
+        return self.but(text=clean(text), checks=derive(text), grade="A", **conditions)
 
     @classmethod
     def read_body(cls, body: list[str]) -> dict[str, Any]:

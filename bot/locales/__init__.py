@@ -24,7 +24,7 @@ def plain(language: str, key: str, /, **values: object) -> str:
     area, name = key.split(".")
     texts = _area(area)[name]
     form = f"{language}-one" if values.get("count") in (1, "1") else language
-    return texts.get(form, texts[language]).format(**values)
+    return texts.get(form, texts[language]).format_map({"slash": "/", **values})
 
 
 def literal(value: object) -> Markdown:
