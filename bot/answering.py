@@ -1,0 +1,164 @@
+"""From a request to a reply: the prompt, the model and its tools, then the gate."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from bot import context, replies, tools
+from bot.asking import ADDRESS, Ask
+from bot.chat import Problem
+from bot.gate import Gate
+from bot.replies import Piece
+from bot.scene import Scene
+from knowledge.checks import Check
+from prompts import joined, render
+
+if TYPE_CHECKING:
+    from bot.streaming import Message
+
+MAX_CALLS = 6  # To the reply model, before any rewrite.
+PICTURES_KEPT = 16  # Chats whose last picture stays in view for a follow-up question.
+_PLAIN_DRAFT = (Check("no_bold", target="draft"), Check("no_headings", target="draft"))
+Composer = Callable[["Exchange"], Awaitable[list[Piece]]]
+
+
+async def answer(scene: Scene, ask: Ask, compose: Composer | None = None) -> None:
+    """Add the reply to the scene. The turn is kept even when it fails, so that it can be redone."""
+    core, sender = scene.core, scene.event.said.sender if scene.event else ""
+    scene.turn = turn = scene.new_turn(ask.words, ask.text)
+    turn.record, turn.topic, turn.swept = ask.record, scene.topic, ask.repeated
+    position = len(scene.said)
+    exchange = Exchange(scene, ask)
+    work = asyncio.ensure_future((compose or Exchange.reply)(exchange))
+    core.answering[scene.chat.key] = (sender, work)
+    try:
+        await asyncio.wait([work])
+    finally:
+        work.cancel()
+        del core.answering[scene.chat.key]
+        turn.outside = ask.outside
+    if not work.cancelled():
+        pieces = work.result()
+        turn.reply = replies.marked_up(pieces)
+        scene.said[position:position] = replies.to_messages(pieces)
+
+
+class Exchange:
+    def __init__(self, scene: Scene, ask: Ask) -> None:
+        self.scene, self.ask = scene, ask
+        self._context = context.context_of(scene)
+        self._restated = self._context.relevant(ask.words)
+        self._turns = context.history(scene)
+        self._tools: list[dict[str, Any]] = []
+        ask.addresses |= {found for turn in self._turns for found in ADDRESS.findall(turn.words)}
+
+    async def reply(self) -> list[Piece]:
+        return await self.gated(replies.parse(await self.generate(streamed=True)))
+
+    async def generate(self, *, streamed: bool = False) -> str:
+        scene, ask = self.scene, self.ask
+        self._tools = await tools.offered(scene)
+        messages, text = self._messages(), ""
+        toolbox = tools.Toolbox(scene, ask, any(turn.outside for turn in self._turns))
+        for calls_left in reversed(range(MAX_CALLS)):
+            message = await self._call(
+                "reply", messages, use_tools=calls_left > 0, shown=text if streamed else None
+            )
+            text = joined(text, message.text.strip())
+            results = await toolbox.run(message) if calls_left else []
+            if not results and message.stop != "pause_turn":
+                break
+            messages.append(
+                {"role": "assistant", "content": [b for b in message.blocks if b.get("text") != ""]}
+            )
+            messages += [{"role": "user", "content": results}] if results else []
+        if message.stop in ("max_tokens", "model_context_window_exceeded") and text:
+            scene.tell("model.cut_short")
+        if not text and not toolbox.has_acted:
+            raise Problem("model.empty")
+        return text
+
+    async def gated(
+        self, pieces: list[Piece], parse: Callable[[str], list[Piece]] = replies.parse
+    ) -> list[Piece]:
+        scene, record = self.scene, self.ask.record
+
+        async def rewrite(pieces: Sequence[Piece], demands: list[str]) -> list[Piece]:
+            faulty = {"role": "assistant", "content": replies.marked_up(pieces)}
+            asked = {"role": "user", "content": render("rewrite", demands="\n- ".join(demands))}
+            message = await self._call(
+                "rewrite", [*self._messages(), faulty, asked], use_tools=False
+            )
+            return parse(message.text) if message.stop == "end_turn" else []
+
+        current = context.context_of(
+            scene
+        )  # A tool may have added a rule since the prompt was built.
+        if (topic := scene.topic_named(scene.topic)) and topic.format == "plain":
+            for check in _PLAIN_DRAFT:
+                pieces = [
+                    Piece(p.part, check.repair(p.text)) if p.part == "draft" else p for p in pieces
+                ]
+        pieces = await Gate(scene, self.ask, current).enforce(pieces, rewrite)
+        record.met += [
+            r.ref for r in self._restated if not (r.checks or r.conditional or r.ref in record.gate)
+        ]
+        record.loaded = current.stamp
+        scene.core.db.run("INSERT OR IGNORE INTO marks VALUES (?, ?)", current.stamp, current.refs)
+        return pieces
+
+    def _messages(self) -> list[dict[str, Any]]:
+        ask = self.ask
+        text = context.newest(self.scene, ask.text, ask.words, self._restated, ask.guidance)
+        content = (
+            [*blocks, {"type": "text", "text": text}] if (blocks := self._pictures()) else text
+        )
+        return [*context.messages(self.scene, self._turns), {"role": "user", "content": content}]
+
+    def _pictures(self) -> list[dict[str, Any]]:
+        """The history holds only text, so the last picture is shown again for a few turns."""
+        scene, kept = self.scene, self.scene.core.pictures
+        if self.ask.blocks and scene.event:
+            kept.pop(scene.chat.key, None)
+            kept[scene.chat.key] = (scene.event.id, self.ask.blocks)
+            for chat in list(kept)[:-PICTURES_KEPT]:
+                del kept[chat]
+        event, blocks = kept.get(scene.chat.key, (0, []))
+        return blocks if sum(turn.event > event for turn in self._turns) < 3 else []
+
+    async def _call(
+        self,
+        purpose: str,
+        messages: list[dict[str, Any]],
+        *,
+        use_tools: bool,
+        shown: str | None = None,
+    ) -> "Message":
+        request = context.request(self._context, messages)
+        if self._tools:
+            request |= {"tools": self._tools} | (
+                {} if use_tools else {"tool_choice": {"type": "none"}}
+            )
+        message = await self.scene.core.model.call(
+            purpose, self.scene.person.id, request, self._previewer(shown)
+        )
+        self.ask.record.calls += 1
+        self.ask.record.cost += message.cost
+        return message
+
+    def _previewer(self, earlier: str | None) -> Callable[["Message"], None]:
+        gate, preview = Gate(self.scene, self.ask, self._context), self.scene.preview
+        if earlier is None or not preview or not gate.can_stream or "saved" in self.ask.backed:
+            return lambda _: None
+        next_at = time.monotonic() + 0.08
+
+        def heard(message: "Message") -> None:
+            nonlocal next_at
+            if time.monotonic() >= next_at and (
+                text := replies.opening(joined(earlier, message.text))
+            ):
+                preview(gate.streamed(text))
+                next_at = time.monotonic() + 0.08
+
+        return heard

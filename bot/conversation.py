@@ -1,0 +1,68 @@
+"""What one admitted event means: a command, a correction, or something to answer."""
+
+from bot import commands, notices
+from bot.answering import answer
+from bot.asking import Ask, read_message
+from bot.chat import FETCH, Incoming, Problem
+from bot.learning import corrections
+from bot.memory import recall, revisions
+from bot.scene import Scene
+from knowledge.topics import named_in
+
+MAX_MESSAGE = 100_000  # Characters.
+
+
+async def handle(scene: Scene) -> None:
+    assert scene.event
+    said = scene.event.said
+    await notices.see_hand_edits(scene)
+    match scene.event.kind:
+        case "message":
+            await _message(scene, said)
+            notices.add_pending(scene)
+        case "tap" if said.text != FETCH:
+            scene.take_expected()
+            await commands.run(scene, f"/{said.text} {said.typed}")
+        case "task":
+            await answer(scene, Ask(text=said.text, words=said.text, repeated=True))
+        case "reaction":
+            corrections.react(scene, said)
+        case "edit":
+            revisions.edit(scene, said)
+        case "unsend":
+            revisions.unsend(scene, said)
+        case "moved":
+            revisions.move(scene, said.text)
+
+
+def file_away(scene: Scene) -> None:
+    """Store what was said and make it searchable, in the transaction that ends the event."""
+    turn = scene.turn
+    scene.store()
+    if turn and turn.event:
+        scene.core.index.add(recall.turn_rows(turn, scene.person.name))
+
+
+async def _message(scene: Scene, said: Incoming) -> None:
+    if len(said.text) > MAX_MESSAGE:
+        raise Problem("chat.too_long", count=f"{MAX_MESSAGE:,}")
+    if scene.mark(f"unsent:{said.message_id}", False):
+        revisions.unsend(scene, said)
+        return
+    expected = scene.take_expected()
+    is_typed = not said.forwarded and (not said.attachments or said.text.startswith("/"))
+    if is_typed and await commands.obey(scene, said.text, expected):
+        return
+    if not (ask := await read_message(scene, said)):
+        return
+    _follow_topic(scene, ask.words)
+    if not await corrections.respond(scene, ask):
+        await answer(scene, ask)
+        await corrections.look_back(scene, ask)
+
+
+def _follow_topic(scene: Scene, words: str) -> None:
+    named = named_in(words, scene.topics())
+    if named and named[-1].name != scene.topic and not scene.mark("pinned", False):
+        scene.set_mark("topic", named[-1].name)
+        scene.tell("topic.switched", name=named[-1].name)
