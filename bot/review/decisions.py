@@ -1,0 +1,99 @@
+"""A decision waits for a tap, which is authorised, checked for staleness and applied once."""
+
+import time
+from collections.abc import Sequence
+
+from bot.chat import Problem
+from bot.core import Core
+from bot.records import Decision
+from bot.scene import Scene
+from knowledge.edits import Edit
+from knowledge.entries import new_id
+from knowledge.rules import Rule
+
+EXPIRY = 60 * 86400
+LATER = 6 * 86400  # Just short of a week, so that it is back in the next digest.
+RULE_KINDS = (
+    "graduate",
+    "proposed",
+    "save",
+    "extend",
+    "widen",
+    "conflict",
+    "stale",
+    "overridden",
+    "crowded",
+    "unhelpful",
+)
+_MEMBERS_OWN = ("save", "proposed")  # A member may decide these for a rule that governs only them.
+
+
+def offer(core: Core, decision: Decision) -> Decision | None:
+    """The open decision on this subject; None if it has been answered before."""
+    db = core.db
+    if known := db.decisions.first("subject = ? AND state != 'stale'", decision.subject):
+        if known.state != "open":
+            return None
+        if _fits(core, known.approve):  # Its wording stays as it was shown, or as it was edited.
+            return known
+        db.decisions.update(known, state="stale")
+    decision.id, decision.at = new_id("d"), time.time()
+    db.decisions.add(decision)
+    return decision
+
+
+def waiting(scene: Scene, spaces: Sequence[str]) -> list[Decision]:
+    """The open decisions that this person may take. Those overtaken by events are closed."""
+    db, found = scene.core.db, []
+    clause = "state = 'open' AND space IN (SELECT value FROM json_each(?)) AND person IN ('', ?)"
+    for decision in db.decisions.where(clause, spaces, scene.person.id):
+        if time.time() - decision.at > EXPIRY or not _fits(scene.core, decision.approve):
+            db.decisions.update(decision, state="stale")
+        else:
+            found.append(decision)
+    return found
+
+
+def claim(scene: Scene, id: str) -> Decision:
+    """The decision, if this person may take it now."""
+    decision = scene.core.db.decisions.get(id.lower())
+    if not decision:
+        raise Problem("decision.unknown")
+    is_own = decision.kind in _MEMBERS_OWN and scene.may(*decision.approve)
+    named = decision.person == scene.person.id
+    permitted = named if decision.person else scene.stewards(decision.space) or is_own
+    if not (scene.person.id and permitted and decision.space in scene.reach):
+        raise Problem("change.forbidden")
+    if taken := scene.core.db.changes.get(change_id(decision)):
+        raise Problem(
+            "decision.already_undone"
+            if taken.state == "undone"
+            else f"decision.already_{_verdict(taken.title)}"
+        )
+    if decision.state == "stale" or not _fits(scene.core, decision.approve):
+        scene.core.db.decisions.update(decision, state="stale")
+        raise Problem("change.stale")
+    return decision
+
+
+def change_id(decision: Decision) -> str:
+    """One id for every answer, so that the journal itself refuses a second."""
+    return f"decided-{decision.id}"
+
+
+def rule_of(decision: Decision) -> Rule | None:
+    """The rule that is being decided on, as it would be written."""
+    rules = [edit.entry for edit in decision.approve if isinstance(edit.entry, Rule)]
+    added = [
+        edit.after for edit in decision.approve if not edit.before and isinstance(edit.after, Rule)
+    ]
+    return next(iter(added + rules), None) if decision.kind in RULE_KINDS else None
+
+
+def _verdict(title: str) -> str:
+    return "rejected" if title.startswith("Reject") else "approved"
+
+
+def _fits(core: Core, edits: Sequence[Edit]) -> bool:
+    spaces = {name: core.repository.space(name) for name in {edit.entry.space for edit in edits}}
+    return all(edit.fits(spaces[edit.entry.space]) for edit in edits)

@@ -1,0 +1,174 @@
+"""The weekly list of decisions: at most seven, the most urgent first."""
+
+import asyncio
+import time
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+
+from bot.chat import Outgoing
+from bot.learning.tally import tally
+from bot.memory import results
+from bot.records import OWNER, Decision
+from bot.review import cards, decisions, findings, housekeeping, score
+from bot.scene import Scene
+
+PAGE = 7
+URGENCY = (
+    *(
+        "overdue",
+        "sync",
+        "conflict",
+        "graduate",
+        "overridden",
+        "unhelpful",
+        "save",
+        "proposed",
+        "extend",
+    ),
+    *("remember", "widen", "stale", "crowded", "write_up"),
+)
+# What is found afresh each time, and so lapses once it is no longer found.
+_DERIVED = {
+    "conflict",
+    "graduate",
+    "overridden",
+    "unhelpful",
+    "widen",
+    "stale",
+    "crowded",
+    *housekeeping.DERIVED,
+}
+TIDY = "tidy"
+
+
+def spaces_to_review(scene: Scene) -> list[str]:
+    """In a group only its own, so that nothing private is shown there."""
+    names = scene.reach if scene.chat.direct else [scene.space]
+    return [name for name in names if scene.stewards(name)]
+
+
+async def refresh(scene: Scene, names: Sequence[str]) -> list[Decision]:
+    """Bring the decisions up to date with the files, and return those that are open."""
+    core = scene.core
+    for name in names:
+        await tally(core, name)
+    spaces = await asyncio.to_thread(
+        lambda: [core.repository.space(n, every_note=True) for n in names]
+    )
+    questions = list(
+        findings.widening(spaces, scene.person.space, scene.person.id == OWNER, scene.today)
+    )
+    for space in spaces:
+        questions += await asyncio.to_thread(list, findings.about_rules(space, scene.today))
+        questions += results.demotions(core, space)
+        questions += await housekeeping.questions(scene, space)
+    with core.db.transaction():
+        found = {d.id for question in questions if (d := decisions.offer(core, question))}
+        waiting = decisions.waiting(scene, names)
+        for decision in waiting:
+            if decision.kind in _DERIVED and decision.id not in found and not decision.person:
+                core.db.decisions.update(decision, state="stale")
+    return sorted((d for d in waiting if d.state == "open"), key=_urgency)
+
+
+async def review(scene: Scene, *, weekly: bool = False, is_first: bool = False) -> None:
+    names = spaces_to_review(scene)
+    due = [d for d in await refresh(scene, names) if d.due <= time.time()]
+    ids = [d.id for d in due if d.kind in URGENCY]
+    if any(d.kind in housekeeping.KINDS for d in due):
+        ids.insert(min(len(ids), PAGE - 1), TIDY)
+    looking_back = _look_back(scene, names) if weekly else ""
+    if weekly and not (ids or is_first or looking_back):
+        return
+    heading = scene.text("digest.heading", count=len(ids)) if ids else scene.text("digest.nothing")
+    lines = [heading, _progress(scene, names), *score.lines(scene, names, brief=True), looking_back]
+    scene.said.append(Outgoing("\n".join(filter(None, lines))))
+    show(scene, ids)
+
+
+def show(scene: Scene, ids: Sequence[str], start: int = 0) -> None:
+    """Number the decisions, so that "approve 2" and "explain 2" can find them."""
+    scene.set_mark(f"listed:{scene.person.id}", ids)
+    shown = list(_items(scene, ids, start))
+    if (left := len(ids) - start - PAGE) > 0:
+        shown.append(
+            scene.notice("digest.more", scene.button("more", f"more {start + PAGE}"), count=left)
+        )
+    scene.said += shown
+    if shown:
+        scene.keep_in_history([m for m in shown if _is_from_here(scene, m)], outside=True)
+
+
+def listed(scene: Scene) -> list[str]:
+    return scene.mark(f"listed:{scene.person.id}", [])
+
+
+def _items(scene: Scene, ids: Sequence[str], start: int) -> Iterator[Outgoing]:
+    for number, id in enumerate(ids[start : start + PAGE], start + 1):
+        if id == TIDY:
+            yield Outgoing(
+                scene.text("digest.tidy", number=number), "item", (scene.button("show", TIDY),)
+            )
+        elif (
+            (decision := scene.core.db.decisions.get(id))
+            and decision.state == "open"
+            and decision.space in scene.reach
+        ):
+            yield cards.item(scene, decision, number)
+
+
+def _is_from_here(scene: Scene, item: Outgoing) -> bool:
+    """Only what concerns this chat's own spaces may reach its prompt."""
+    decision = scene.core.db.decisions.get(item.buttons[0].data.rpartition(" ")[2])
+    return not decision or (
+        all(edit.entry.space in scene.visible for edit in decision.approve)
+        and decision.space in scene.visible
+    )
+
+
+def _urgency(decision: Decision) -> tuple[int, int, float]:
+    order = (*URGENCY, *housekeeping.KINDS, decision.kind).index(decision.kind)
+    rule = decisions.rule_of(decision)
+    return order, -rule.days if rule else 0, decision.at
+
+
+def _progress(scene: Scene, names: Sequence[str]) -> str:
+    rules = [
+        rule for name in names for rule in scene.core.repository.space(name).rules if rule.live
+    ]
+    active = [rule for rule in rules if rule.status == "active"]
+    if not rules:
+        return scene.text("digest.no_rules")
+    text: str = scene.text(
+        "digest.progress", active=len(active), graduated=len(rules) - len(active)
+    )
+    if nearest := max(
+        (r for r in active if r.confidence != "high"), key=lambda r: r.days, default=None
+    ):
+        text += " " + scene.text("digest.nearest", rule=nearest.text, days=nearest.days)
+    return text
+
+
+def _look_back(scene: Scene, names: Sequence[str]) -> str:
+    """In a month's first digest: what the month before brought."""
+    end = scene.today.replace(day=1)
+    start = (end - timedelta(1)).replace(day=1)
+    if not scene.core.db.is_news(f"month:{scene.person.id}", str(end)):
+        return ""
+
+    def within(day: date | None) -> bool:
+        return bool(day and start <= day < end)
+
+    rules = [rule for name in names for rule in scene.core.repository.space(name).rules]
+    changes = scene.core.db.changes.where(
+        "state = 'done' AND at > ? AND instr(edits, 'archived')", time.time() - 70 * 86400
+    )
+    retired = {e.entry.ref for c in changes if within(scene.local(c.at).date()) for e in c.edits}
+    counts = {
+        "learned": sum(within(rule.created) and rule.grade == "A" for rule in rules),
+        "graduated": sum(within(rule.graduated) for rule in rules),
+        "retired": sum(rule.status == "archived" and rule.ref in retired for rule in rules),
+    }
+    return (
+        scene.text("digest.month", month=f"{start:%Y-%m}", **counts) if any(counts.values()) else ""
+    )
