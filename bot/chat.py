@@ -62,7 +62,7 @@ class Incoming(Struct, frozen=True, omit_defaults=True, kw_only=True):
     attachments: tuple[Attachment, ...] = ()
     fragment: bool = False  # An album item or a paste near the limit: more is likely to follow.
     typed: str = ""  # With a tap: what was entered in the form that the button opened.
-    ticket: dict[str, str] = {}  # The adapter's own, such as a reply token.  # noqa: RUF012
+    ticket: dict[str, str] = {}  # The adapter's own, such as a reply token.
 
 
 class Button(Struct, frozen=True, omit_defaults=True):
