@@ -11,37 +11,35 @@ from typing import Annotated, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
-from dotenv import dotenv_values, set_key
+from dotenv import set_key
+from dotenv.parser import parse_stream
 from platformdirs import user_data_path
+
+from bot.chat import Problem
 
 VERSION = 1
 _VENDORS = ("anthropic_", "telegram_", "slack_", "line_", "github_")
-_SECRET = re.compile("_(key|token|secret|password)$")
 
 
-def _shape(pattern: str, description: str) -> msgspec.Meta:
-    return msgspec.Meta(pattern=f"^(?:{pattern})$", description=description)
+def _shape(pattern: str, name: str) -> msgspec.Meta:
+    """`name` is the text in setting.toml that says what is wanted."""
+    return msgspec.Meta(pattern=f"^(?:{pattern})$", description=name)
 
 
-Account = Annotated[
-    str, _shape(r"(telegram:-?\d+|(slack|line):\w+)", "platform:id, as in telegram:12345")
-]
-Address = Annotated[str, _shape(r"https?://[^\s/]+\S*", "an address starting with http(s)://")]
-Token = Annotated[str, _shape(r"[!-~]+", "one word, with no spaces")]
-TelegramToken = Annotated[str, _shape(r"\d+:[\w-]+", "a token from BotFather, as in 123456:ABC")]
+Account = Annotated[str, _shape(r"telegram:-?[0-9]+|(slack|line):[0-9A-Za-z_]+", "account")]
+Address = Annotated[str, _shape(r"https?://[^\s/]+\S*", "address")]
+Token = Annotated[str, _shape(r"[!-~]+", "token")]
+TelegramToken = Annotated[str, _shape(r"[0-9]+:[0-9A-Za-z_-]+", "telegram_token")]
 Weekly = Annotated[
-    str,
-    _shape(
-        r"(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]* ([01]?\d|2[0-3]):[0-5]\d",
-        "a weekday and a time, as in Mon 09:00",
-    ),
+    str, _shape(r"(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]* ([01]?\d|2[0-3]):[0-5]\d", "weekly")
 ]
-Amount = Annotated[float, msgspec.Meta(ge=0, le=1e9, description="a number, 0 or more")]
-Port = Annotated[int, msgspec.Meta(ge=0, le=65535, description="a port number")]
+Amount = Annotated[float, msgspec.Meta(ge=0, le=1e9, description="amount")]
+Port = Annotated[int, msgspec.Meta(ge=0, le=65535, description="port")]
+LocalModel = Annotated[Literal["capable", "tiny", ""], msgspec.Meta(description="local_model")]
 
 
-class SettingError(Exception):
-    """One line that names the setting and what it should be."""
+class SettingError(Problem):
+    """It names the setting and what it should be, but never the value, which may be a secret."""
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -57,7 +55,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     quiet_minutes: Amount = 10
     model: Token = "claude-sonnet-5-6"
     cheap_model: Token = "claude-haiku-5-5"
-    local_model: Literal["capable", "tiny", ""] = ""
+    local_model: LocalModel = ""
     speech_model: str = "small"
     anthropic_api_key: Token = ""
     anthropic_base_url: Address = ""
@@ -81,37 +79,48 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def secrets(self) -> list[str]:
-        names = filter(_SECRET.search, self.__struct_fields__)
+        names = filter(is_secret, self.__struct_fields__)
         return [value for name in names if (value := getattr(self, name))]
+
+
+NAMES = Settings.__struct_fields__[1:]  # The home cannot be set from a file inside it.
 
 
 def variable(name: str) -> str:
     return name.upper() if name.startswith(_VENDORS) else f"HEEDFUL_{name.upper()}"
 
 
+def is_secret(name: str) -> bool:
+    return name.endswith(("_key", "_token", "_secret", "_password"))
+
+
 def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
     home = Path(environ.get("HEEDFUL_HOME") or user_data_path("heedful", appauthor=False))
-    home = home.expanduser().absolute()
-    config = _config(home / "config.toml")
-    saved = dotenv_values(stream=StringIO(_read(home / ".env")), interpolate=False)
+    home = Path(os.path.expanduser(home)).absolute()  # noqa: PTH111  pathlib's raises on ~nobody.
+    config, saved = _config(home / "config.toml"), _saved(home / ".env")
     values: dict[str, object] = {"home": home}
     for field in msgspec.structs.fields(Settings)[1:]:
         name = variable(field.name)
-        if given := (environ.get(name) or saved.get(name) or "").strip():
+        if given := environ.get(name, "").strip() or saved.get(name):
             values[field.name] = _convert(name, given, field)
         elif config.get(field.name, "") != "":
-            label = f"{field.name} in config.toml"
-            values[field.name] = _convert(label, config[field.name], field)
-    values["timezone"] = _zone(str(values.get("timezone", "")))
+            values[field.name] = _convert(f"{field.name} (config.toml)", config[field.name], field)
+    values["timezone"] = values.get("timezone") or _local_zone()
     return Settings(**values)  # type: ignore[arg-type]
 
 
 def save_setting(home: Path, name: str, value: str) -> None:
     """Write one setting to .env, which only its owner can read, and keep the other lines."""
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (home / ".env").touch(mode=0o600)
-    set_key(home / ".env", variable(name), value, quote_mode="auto")
-    (home / ".env").chmod(0o600)
+    path = home / ".env"
+    path.touch(mode=0o600)
+    path.chmod(0o600)
+    set_key(path, variable(name), value, quote_mode="auto", encoding="utf-8")
+
+
+def unknown_variables(home: Path) -> list[str]:
+    """Those in .env that nothing reads."""
+    return sorted(_saved(home / ".env").keys() - set(map(variable, NAMES)))
 
 
 def _read(path: Path) -> str:
@@ -120,44 +129,67 @@ def _read(path: Path) -> str:
     except FileNotFoundError:
         return ""
     except UnicodeDecodeError:
-        raise SettingError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        raise SettingError("setting.encoding", path=path) from None
     except OSError as error:
-        raise SettingError(f"{path} cannot be read: {error.strerror}.") from None
+        raise SettingError("setting.unreadable", path=path, detail=error.strerror) from None
+
+
+def _saved(path: Path) -> dict[str, str]:
+    """A line that is skipped in silence could be the spending cap, so it is an error."""
+    saved = {}
+    for binding in parse_stream(StringIO(_read(path))):
+        key, value, (text, line) = binding.key, binding.value, binding.original
+        if binding.error or (key and (value is None or not re.fullmatch(r"\w+", key, re.ASCII))):
+            blank_lines = text[: len(text) - len(text.lstrip())].count("\n")
+            raise SettingError("setting.bad_line", path=path, line=line + blank_lines)
+        if key and value is not None:
+            saved[key.upper()] = value.strip()
+    known = set(map(variable, NAMES))
+    for key in saved.keys() - known:
+        for near in get_close_matches(key, known - saved.keys(), n=1, cutoff=0.92):
+            raise SettingError("setting.misspelt", name=key, path=path, near=near)
+    return saved
 
 
 def _config(path: Path) -> dict[str, object]:
     try:
         config = {key.lower(): value for key, value in tomllib.loads(_read(path)).items()}
     except tomllib.TOMLDecodeError as error:
-        raise SettingError(f"{path}: {error}.") from None
-    if config.pop("version", VERSION) != VERSION:
-        raise SettingError(f"version in {path} is not {VERSION}. Upgrade Heedful to read it.")
-    known = Settings.__struct_fields__[1:]
-    for key in config.keys() - known:
-        hint = "".join(f" Did you mean {near}?" for near in get_close_matches(key, known, n=1))
-        raise SettingError(f"{key} in {path} is not a setting.{hint}")
+        raise SettingError("setting.unreadable", path=path, detail=error) from None
+    if str(config.pop("version", VERSION)) != str(VERSION):
+        raise SettingError("setting.version", path=path, version=VERSION)
+    for key in config.keys() - NAMES:
+        for near in get_close_matches(key.removeprefix("heedful_"), NAMES, n=1):
+            raise SettingError("setting.misspelt", name=key, path=path, near=near)
+        raise SettingError("setting.unknown", name=key, path=path)
     return config
 
 
 def _convert(label: str, given: object, field: msgspec.structs.FieldInfo) -> object:
-    """The value as its field's type. An error never repeats the value, which may be a secret."""
-    shape = msgspec.json.schema(field.type)
-    if shape.get("type") == "array" and isinstance(given, str):
-        given = [part for part in re.split(r"[,，\s]+", given) if part]
+    if field.name == "timezone":
+        return _zone(label, str(given))
+    if isinstance(field.default, tuple) and isinstance(given, str):
+        given = [part for part in re.split(r"[,，、;\s]+", given) if part]
     try:
         return msgspec.convert(given, field.type, strict=False)
     except msgspec.ValidationError:
-        choices = " or ".join(filter(None, shape.get("enum", ())))
-        wanted = choices or shape.get("items", shape).get("description") or f"a {shape['type']}"
-        raise SettingError(f"{label} must be {wanted}.") from None
+        shape = msgspec.json.schema(field.type)
+        shape = shape.get("items", shape)
+        wanted = shape.get("description") or shape["type"]
+        raise SettingError(f"setting.{wanted}", name=label) from None
 
 
-def _zone(name: str) -> str:
-    if not name:
-        from tzlocal import get_localzone_name
-
-        return get_localzone_name() or "UTC"
+def _zone(label: str, name: str) -> str:
     try:
         return ZoneInfo(name).key
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise SettingError("HEEDFUL_TIMEZONE must be a zone name, as in Asia/Taipei.") from None
+        raise SettingError("setting.zone", name=label) from None
+
+
+def _local_zone() -> str:
+    from tzlocal import get_localzone_name
+
+    try:
+        return ZoneInfo(get_localzone_name() or "UTC").key
+    except (LookupError, ValueError, OSError):  # This computer's zone has no name.
+        raise SettingError("setting.zone", name="HEEDFUL_TIMEZONE") from None

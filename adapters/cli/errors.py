@@ -4,31 +4,59 @@ import asyncio
 import sqlite3
 import sys
 from collections.abc import Callable, Coroutine
+from contextlib import closing, suppress
 from typing import Any, TypeVar
 
+from adapters.cli.output import Cancelled, prepare_streams, show
 from adapters.cli.wiring import terminal_language
 from bot.chat import Problem
+from bot.db import Store
 from bot.locales import plain
-from bot.settings import SettingError, Settings, load_settings
+from bot.records import OWNER
+from bot.settings import Settings, load_settings
+from knowledge.files import Unreadable
 from knowledge.history import GitError
 from knowledge.repository import FormatError
+from knowledge.secrets import redact
 
 T = TypeVar("T")
+FAILURES = (Problem, FormatError, GitError, Unreadable, OSError, sqlite3.Error)
 
 
 def run(work: Callable[[Settings], Coroutine[Any, Any, T]]) -> T:
+    prepare_streams()
+    settings = None
     try:
-        return asyncio.run(work(load_settings()))
-    except KeyboardInterrupt:
+        settings = load_settings()
+        return asyncio.run(work(settings))
+    except (KeyboardInterrupt, Cancelled):
         sys.exit(130)
-    except SettingError as error:
-        sys.exit(str(error))
-    except Problem as error:
-        problem = error
-    except FormatError as error:
-        problem = Problem("cli.newer_format", path=error)
-    except GitError as error:
-        problem = Problem("cli.git", detail=error)
-    except (OSError, sqlite3.Error) as error:
-        problem = Problem("cli.storage", detail=error)
-    sys.exit(plain(terminal_language(), problem.key, **problem.values))
+    except BrokenPipeError:
+        show("")  # This drops what is buffered, which would fail again at exit.
+        sys.exit(141)
+    except FAILURES as error:
+        language = owner_language(settings) if settings else terminal_language()
+        show(redact(explain(error, language), settings.secrets if settings else []), aside=True)
+        sys.exit(1)
+
+
+def explain(error: Exception, language: str) -> str:
+    if isinstance(error, Problem):
+        return plain(language, error.key, **error.values)
+    if isinstance(error, FormatError):
+        return plain(language, "cli.newer_format", path=error)
+    return plain(
+        language, "cli.git" if isinstance(error, GitError) else "cli.storage", detail=error
+    )
+
+
+def owner_language(settings: Settings) -> str:
+    """The language that they chat in; the terminal's until then, or if the home is broken."""
+    path = settings.home / "state.db"
+    with suppress(*FAILURES):
+        if path.exists():
+            store = Store(path)
+            with closing(store.connection):
+                if (owner := store.people.get(OWNER)) and owner.language:
+                    return owner.language
+    return terminal_language()
