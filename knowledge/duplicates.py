@@ -24,7 +24,7 @@ _COPY = re.compile(r"(?: ?\(\d\)|[ -]+(?:copy|副本|复本|拷贝))$")
 
 def merges(space: Space) -> Iterator[Finding]:
     rules = sorted((r for r in space.rules if r.live), key=lambda r: r.strength, reverse=True)
-    for group in _groups(rules, _rule_key):
+    for group in _groups(rules, rule_key):
         if not any(a.contradicts(b) for a in group for b in group if a is not b):
             yield _finding(space, group, _rule(group), group[0].text)
     for file in (ME, THREADS):
@@ -33,8 +33,11 @@ def merges(space: Space) -> Iterator[Finding]:
     notes = [note for note in space.notes if note.live and not note.is_source]
     notes.sort(key=lambda note: (note.type not in PROTECTED, len(note.title)))
     for key in (_title_key, _text_key):
-        for twins in _groups(notes, key):
-            yield _finding(space, twins, _note(twins), " + ".join(note.title for note in twins))
+        for first, *others in _groups(notes, key):
+            twins = [first, *(note for note in others if note.type not in PROTECTED)]
+            if len(twins) > 1:
+                titles = " + ".join(note.title for note in twins)
+                yield _finding(space, twins, _note(twins), titles)
 
 
 def gist(text: str) -> str:
@@ -80,7 +83,7 @@ def _note(group: list[Note]) -> Note:
     )
 
 
-def _rule_key(rule: Rule) -> Hashable:
+def rule_key(rule: Rule) -> Hashable:
     return rule.person, rule.platform, *map(gist, (rule.text, rule.topic, rule.when, rule.unless))
 
 

@@ -15,13 +15,13 @@ class Finding(Struct, frozen=True):
     severity: Severity
     kind: str
     path: str
-    line: int
+    line: int  # 0 when it is about no file.
     detail: str
     edits: tuple[Edit, ...] = ()  # The mechanical fix, if there is one.
 
     @property
     def key(self) -> str:
-        """Its text in the locales, which may take {path}, {line} and {detail}."""
+        """Its text in the locales, which may take {path}, {line}, {title} and {detail}."""
         return self.kind if self.kind.startswith("fault.") else f"lint.{self.kind}"
 
 

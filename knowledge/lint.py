@@ -21,7 +21,7 @@ from knowledge.threads import due, in_progress, role, threads
 from knowledge.tidying import clashes, incomplete
 from knowledge.topics import fold
 
-__all__ = ["Finding", "lint"]
+__all__ = ["Finding", "deadlines", "linking", "lint"]
 
 STALLED_DAYS = 30
 HUB_LINKS, HUB_SOURCES = 15, 3
@@ -36,9 +36,9 @@ def lint(repository: Repository, names: Sequence[str], today: date) -> list[Find
         space = repository.space(name, every_note=True)
         findings += map(_fault, [*space.faults, *repository.secrets(name, dirty)])
         findings += _rules(space, shared)
-        findings += _dates(space, today)
+        findings += deadlines(space, today)
         findings += _indexes(space, repository.root / name)
-        findings += _links(space, shared, repository.root)
+        findings += linking(space, shared, repository)
         findings += incomplete(space, today)
     return sorted(findings, key=lambda f: (get_args(Severity).index(f.severity), f.path, f.line))
 
@@ -57,7 +57,7 @@ def _rules(space: Space, shared: Space) -> Iterator[Finding]:
         yield Finding(severity, "budget", f"{space.name}/rules", 1, f"{used}%")
 
 
-def _dates(space: Space, today: date) -> Iterator[Finding]:
+def deadlines(space: Space, today: date) -> Iterator[Finding]:
     for thread in threads(space, "todo", "focus"):
         is_task = thread.done is False or role(thread) == "todo"
         if is_task and (due(thread) or today) < today:
@@ -115,8 +115,8 @@ def _by_status(lines: list[str]) -> dict[tuple[str, str], int]:
     return numbers
 
 
-def _links(space: Space, shared: Space, root: Path) -> Iterator[Finding]:
-    graph, line_of = Links(space, shared), _link_lines(root)
+def linking(space: Space, shared: Space, repository: Repository) -> Iterator[Finding]:
+    graph, line_of = Links(space, shared), _link_lines(repository.root)
     for kind, found in (("broken_link", graph.broken), ("archived_link", graph.to_archived)):
         yield from (Finding("yellow", kind, e.path, line_of(e, to), to) for e, to in found)
     notes = [note for note in space.notes if note.live and not note.is_source]

@@ -6,13 +6,13 @@ from datetime import timedelta
 from bot.chat import Outgoing, Problem
 from bot.locales import literal
 from bot.records import OWNER
-from bot.review import cards, decisions, digest, housekeeping, replay
+from bot.review import cards, digest, housekeeping, replay
 from bot.scene import Scene
 from knowledge.findings import Finding
 from knowledge.lint import lint
 from knowledge.spaces import Space
 
-SHOWN = 15
+SHOWN, PLANS_SHOWN = 15, 3
 COST_DAYS = 7
 
 
@@ -20,7 +20,7 @@ async def show_lint(scene: Scene, _: str) -> None:
     found = await asyncio.to_thread(lint, scene.core.repository, _names(scene), scene.today)
     _list(scene, found, "upkeep.clean")
     if scene.event:
-        await housekeeping.reflect_on_lint(scene, found)
+        scene.core.spawn(housekeeping.reflect_on_lint(scene, found))
 
 
 async def evolve(scene: Scene, _: str) -> None:
@@ -34,11 +34,10 @@ async def evolve(scene: Scene, _: str) -> None:
 
 async def dream(scene: Scene, _: str) -> None:
     for space in await _spaces(scene):
-        if plan := await housekeeping.dream(scene, space):
-            plan.subject += scene.change_id("dream")  # Asking again overrides an earlier no.
-            plan.person = scene.person.id
-            if offered := decisions.offer(scene.core, plan):
-                scene.said.append(cards.item(scene, offered))
+        if plan := await housekeeping.offer_dream(scene, space):
+            scene.said.append(cards.item(scene, plan))
+        if len(scene.said) == PLANS_SHOWN:
+            break
     if not scene.said:
         scene.tell("upkeep.tidy")
 
@@ -111,5 +110,5 @@ def _list(scene: Scene, found: list[Finding], otherwise: str) -> None:
         f"- {scene.text(f'upkeep.{f.severity}')} {literal(housekeeping.worded(scene, f))}"
         for f in found[:SHOWN]
     ]
-    lines += [scene.text("digest.more", count=len(found) - SHOWN)] * (len(found) > SHOWN)
+    lines += [scene.text("upkeep.more", count=len(found) - SHOWN)] * (len(found) > SHOWN)
     scene.said.append(Outgoing("\n".join(lines) or scene.text(otherwise)))

@@ -1,5 +1,6 @@
 """A keeper turns the events routed to one topic into its notes, and can write nowhere else."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -13,10 +14,15 @@ from bot.review import decisions, governor, housekeeping
 from bot.scene import Scene
 from knowledge.edits import Edit
 from knowledge.entries import digest, one_line
-from knowledge.topics import Topic
+from knowledge.notes import PROTECTED, Note
+from knowledge.reshaping import notes_of
+from knowledge.topics import Topic, fold
 from prompts import joined, tagged
 
-BATCH = 20
+BATCH = 20  # Events.
+MOST_NOTES, MOST_SIGNALS, NOTES_SHOWN = 4, 2, 40
+_QUEUE = "SELECT event FROM routes WHERE space = ? AND topic = ? ORDER BY event LIMIT ?"
+_IN = "IN (SELECT value FROM json_each(?))"
 
 
 class Written(Struct):
@@ -43,114 +49,141 @@ def route(core: Core, space: str, topic: str, event: int) -> None:
     core.db.run("INSERT OR IGNORE INTO routes VALUES (?, ?, ?)", space, topic, event)
 
 
-async def run(core: Core, space: str) -> None:
-    """Each topic's keeper runs at most once a day, unless a whole batch is waiting."""
-    db, scene = core.db, Scene.tending(core, space)
-    sql = "SELECT topic, max(event), count(*) FROM routes WHERE space = ? GROUP BY topic"
-    for name, newest, count in db.run(sql, space).fetchall():
-        topic, batch = scene.topic_named(name), f"keeper:{space}:{name}"
-        if not (topic and core.model.can_judge):
-            db.run("DELETE FROM routes WHERE space = ? AND topic = ?", space, name)
-        elif (count >= BATCH or db.mark(batch, "") != str(scene.today)) and retrying.is_due(
-            db, batch, newest
+async def run(core: Core, space: str = "") -> None:
+    """Empty every queue, so that nothing is left over to cost a call on an idle day."""
+    sql = "SELECT space, topic, max(event) FROM routes GROUP BY space, topic"
+    for space, name, newest in core.db.run(sql).fetchall():
+        batch = f"keep:{space}:{name}"
+        while retrying.is_due(core.db, batch, newest) and (
+            ids := [id for (id,) in core.db.run(_QUEUE, space, name, BATCH)]
         ):
-            queued = (
-                "id IN (SELECT event FROM routes WHERE space = ? AND topic = ?) ORDER BY id LIMIT ?"
-            )
-            events = db.events.where(queued, space, name, BATCH)
-            with retrying.attempt(db, batch, newest):
-                await _keep(
-                    scene, topic, [event for event in events if event.text and event.space == space]
+            with retrying.attempt(core.db, batch, newest):
+                scene = Scene.tending(core, space)
+                if topic := scene.topic_named(name):
+                    await Keeper(scene, topic).take(ids)
+                sql = f"DELETE FROM routes WHERE space = ? AND topic = ? AND event {_IN}"
+                core.db.run(sql, space, name, ids)
+
+
+class Keeper:
+    def __init__(self, scene: Scene, topic: Topic) -> None:
+        self._scene, self._topic = scene, topic
+        # People read these in git and review_feedback.md. Aliases cover topics merged into it.
+        self._job, *self._former_jobs = (f"notes on {n}" for n in (topic.name, *topic.aliases))
+
+    async def take(self, ids: Sequence[int]) -> None:
+        scene = self._scene
+        await self._wake()
+        if not (scene.core.model.can_judge and (events := self._events(ids))):
+            return
+        kept = await scene.core.model.ask("keep", Kept, scene.person.id, self._material(events))
+        if [(e.id, e.text) for e in self._events(ids)] != [(e.id, e.text) for e in events]:
+            await self.take(ids)  # One was withdrawn or forgotten meanwhile.
+            return
+        strays = await self._write(kept.notes[:MOST_NOTES], {event.id: event for event in events})
+        for signal in [*kept.signals, *strays][:MOST_SIGNALS]:
+            self._raise(signal, tuple(event.id for event in events))
+        await feedback.answer_pending(scene, self._job, kept.amendment, self._former_jobs)
+
+    async def _wake(self) -> None:
+        scene, topic = self._scene, self._topic
+        governor.note_use(scene, topic)
+        if topic.status == "asleep" and topic.space == scene.space:
+            awake = Edit(topic, topic.but(status="active"))
+            await scene.change(scene.change_id("wake"), f"Wake {topic.id}", [awake], job=self._job)
+
+    def _events(self, ids: Sequence[int]) -> list[Event]:
+        """Only a steward fills a space."""
+        scene = self._scene
+        clause = f"id {_IN} AND space = ? AND text != '' ORDER BY id"
+        return [
+            event
+            for event in scene.core.db.events.where(clause, ids, scene.space)
+            if event.kind == "item" or scene.core.people.is_steward(event.person, scene.space)
+        ]
+
+    def _material(self, events: Sequence[Event]) -> str:
+        scene, topic = self._scene, self._topic
+        notes = sorted(notes_of(scene.here(), topic), key=lambda note: str(note.day or ""))
+        listed = (f"[[{note.title}]]: {note.text[-300:]}" for note in notes[-NOTES_SHOWN:])
+        return joined(
+            feedback.briefing(scene, self._job, self._former_jobs),
+            tagged("notice", topic.text[:2000] or topic.name, about=f"the remit of {topic.name}"),
+            tagged("notice", "\n".join(listed), about="its notes"),
+            *(
+                tagged(_tag(e), e.text[:1500], event=e.id, on=scene.local(e.at).date())
+                for e in events
+            ),
+        )
+
+    async def _write(self, notes: Sequence[Written], events: dict[int, Event]) -> list[Signal]:
+        """What would land outside the topic comes back as signals."""
+        notebook, strays = Notebook(self._scene), []
+        plan = self._resume_plan(notebook)
+        for written in notes:
+            sources = [_source(events[id]) for id in written.events if id in events]
+            if not (sources and written.title.strip() and written.text.strip()):
+                continue
+            title, existing = written.title, notebook.find(written.title)
+            if existing and not (existing.live and not existing.is_source):
+                title = f"{existing.title[:45]} {self._scene.today:%Y-%m}"  # Nobody reads the old.
+                existing = notebook.find(title)
+            if existing and not self._may_add_to(existing):
+                strays.append(Signal("cross_topic", f"{existing.title}: {written.text}"))
+            else:
+                notebook.write(
+                    title, written.text[:4000], "project", "C", sources, self._topic.name
                 )
-                db.run(
-                    "DELETE FROM routes WHERE space = ? AND topic = ? AND event <= ?",
-                    space,
-                    name,
-                    events[-1].id if events else newest,
-                )
-                db.set_mark(batch, str(scene.today))
+        await self._save(notebook.edits, list(events), plan)
+        return strays
 
+    def _may_add_to(self, note: Note) -> bool:
+        is_mine = fold(note.topic) in self._topic.names and note.type not in PROTECTED
+        return is_mine and note.live and not note.is_source
 
-async def _keep(scene: Scene, topic: Topic, events: list[Event]) -> None:
-    events = [
-        e for e in events if e.kind == "item" or scene.core.people.is_steward(e.person, scene.space)
-    ]
-    if not events:
-        return
-    job, by_id = f"keeper of {topic.name}", {event.id: event for event in events}
-    kept = await scene.core.model.ask(
-        "keep", Kept, scene.person.id, _material(scene, topic, job, events)
-    )
-    notebook = Notebook(scene)
-    for written in kept.notes[:4]:
-        sources = [_source(by_id[id]) for id in written.events if id in by_id]
-        existing = notebook.find(written.title)
-        if existing and (existing.topic != topic.name or existing.type in ("user", "feedback")):
-            kept.signals.append(Signal("cross_topic", f"{existing.title}: {written.text}"))
-        elif sources and written.title.strip() and written.text.strip():
-            notebook.write(written.title, written.text[:4000], "project", "C", sources, topic.name)
-    wake = (
-        [Edit(topic, topic.but(status="active"))]
-        if topic.status == "asleep" and topic.space == scene.space
-        else []
-    )
-    await facts.save_quietly(scene, [*notebook.edits, *wake], job, list(by_id))
-    for signal in kept.signals[:2]:
-        _raise(scene, topic, signal, tuple(by_id))
-    await feedback.answer_pending(scene, job, kept.amendment)
+    def _resume_plan(self, notebook: Notebook) -> Decision | None:
+        """Writing past a plan that still waits would make it stale, and lose what it holds."""
+        for plan in decisions.waiting(self._scene, [self._scene.space]):
+            if plan.kind == "plan" and plan.action.get("job") == self._job:
+                for edit in plan.approve:
+                    if isinstance(edit.before, Note | None) and isinstance(edit.after, Note):
+                        notebook.put(edit.before, edit.after)
+                return plan
+        return None
 
+    async def _save(self, edits: list[Edit], events: list[int], plan: Decision | None) -> None:
+        if plan and tuple(edits) == plan.approve:
+            return
+        sources = [*(plan.events if plan else ()), *events]
+        await facts.save_quietly(self._scene, edits, self._job, sources)
+        if plan:
+            self._scene.core.db.decisions.update(plan, state="stale")
 
-def _material(scene: Scene, topic: Topic, job: str, events: list[Event]) -> str:
-    notes = [
-        note
-        for note in scene.here().notes
-        if note.topic == topic.name and note.live and not note.is_source
-    ]
-    return joined(
-        feedback.briefing(scene, job),
-        tagged("notice", topic.text or topic.name, about=f"the remit of {topic.name}"),
-        tagged(
-            "notice",
-            "\n".join(f"[[{note.title}]]: {note.text[-300:]}" for note in notes[-40:]),
-            about="its notes",
-        ),
-        *(
-            tagged(
-                "outside" if e.kind == "item" else "words",
-                e.text[:1500],
-                event=e.id,
-                on=scene.local(e.at).date(),
+    def _raise(self, signal: Signal, events: tuple[int, ...]) -> None:
+        scene, topic = self._scene, self._topic
+        subject = one_line(scene.core.redact(signal.subject))[:40]
+        if signal.kind == "split":
+            named = set(map(fold, signal.notes))
+            notes = [note for note in notes_of(scene.here(), topic) if fold(note.title) in named]
+            if notes and subject and not scene.topic_named(subject):
+                decisions.offer(scene.core, governor.split(scene, topic, subject, notes))
+        elif words := one_line(scene.core.redact(signal.text))[:300]:
+            text, homeless = f"{topic.name}: {words}", subject if signal.kind == "no_home" else ""
+            question = Decision(
+                kind="attention",
+                subject=digest("attention", scene.space, fold(homeless or text)),
+                space=scene.space,
+                text=text,
+                approve=housekeeping.as_to_do(scene, scene.space, text),
+                action={"subject": homeless},
+                events=events,
             )
-            for e in events
-        ),
-    )
+            decisions.offer(scene.core, question)
+
+
+def _tag(event: Event) -> str:
+    return "words" if event.incoming and not event.incoming.forwarded else "outside"
 
 
 def _source(event: Event) -> str:
     return event.details.url if event.details and event.details.url else f"event {event.id}"
-
-
-def _raise(scene: Scene, topic: Topic, signal: Signal, events: tuple[int, ...]) -> None:
-    notes = [
-        note
-        for title in signal.notes
-        if (note := scene.here().note(title)) and note.topic == topic.name
-    ]
-    subject = one_line(scene.core.redact(signal.subject))[:40]
-    if signal.kind == "split":
-        if notes and subject and not scene.topic_named(subject):
-            decisions.offer(scene.core, governor.split(scene, topic, subject, notes))
-        return
-    text = f"{topic.name}: {one_line(scene.core.redact(signal.text))[:300]}"
-    question = Decision(
-        kind="signal",
-        subject=digest("signal", scene.space, text),
-        space=scene.space,
-        text=text,
-        events=events,
-    )
-    question.approve, question.action = (
-        housekeeping.as_to_do(scene, scene.space, text),
-        {"subject": subject},
-    )
-    decisions.offer(scene.core, question)

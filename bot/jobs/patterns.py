@@ -23,9 +23,10 @@ async def notice(scene: Scene, turns: list[Turn]) -> None:
     if scene.stewards():
         _offer_write_up(scene)
         await _propose_from_complaints(scene)
-        for turn in turns:
+    for turn in turns:
+        if scene.core.people.is_steward(turn.person, scene.space):
             with suppress(Problem):
-                await _keep_article(scene, turn)
+                await _keep_article(Scene.tending(scene.core, scene.space), turn)
 
 
 def _offer_write_up(scene: Scene) -> None:
@@ -72,6 +73,8 @@ async def _keep_article(scene: Scene, turn: Turn) -> None:
         return
     notebook, title = Notebook(scene), f"{title[:50]} (draft)"
     old, sources = notebook.find(title), [f"event {turn.event}"]
+    if old and scene.core.redact(text).strip() in old.text:
+        return
     number = old.text.count("## Version ") + 1 if old else 1
     version = f"## Version {number}, {scene.today}\n\n{scene.core.redact(text)}"
     if old:

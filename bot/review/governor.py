@@ -1,121 +1,120 @@
 """Looks only at how topics are cut, and proposes a split, a merge, sleep or a new one."""
 
-import re
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
-from itertools import combinations
 
-from bot.learning.evidence import likeness
 from bot.records import Decision
 from bot.scene import Scene
+from knowledge import reshaping
 from knowledge.edits import Edit
 from knowledge.entries import digest, file_name
 from knowledge.notes import Note
+from knowledge.rules import SHARED
 from knowledge.spaces import Space
-from knowledge.topics import Topic, fold
-from knowledge.words import keywords
+from knowledge.topics import Topic, fold, named_in
 
 TOO_MANY_NOTES = 40
 DORMANT_DAYS = 90
-RECURRING = 5  # Times in 30 days that a subject came up with no topic.
+RECURRING_DAYS = 5  # Days in the last 30 on which a subject came up with no topic.
 UNTAKEN_DAYS = 14
+MOST_NEW_TOPICS = 3
 
 
 def proposals(scene: Scene, space: Space) -> Iterator[Decision]:
-    awake = [topic for topic in space.topics if topic.status == "active"]
-    for topic in awake:
-        notes = [note for note in space.notes if note.topic == topic.name and note.live]
+    for topic in (topic for topic in space.topics if topic.status == "active"):
+        notes = reshaping.notes_of(space, topic)
         if len(notes) > TOO_MANY_NOTES:
-            yield from _split_by_titles(scene, topic, notes)
-        if (scene.today - _last_use(scene, space, topic, notes)).days >= DORMANT_DAYS:
-            yield _decision(
-                "sleep", space.name, topic.name, Edit(topic, topic.but(status="asleep"))
-            )
-    for one, other in combinations(awake[:100], 2):
-        if set(one.names) & set(other.names) or (
-            one.text and likeness(one.text, other.text) >= 0.6
-        ):
-            yield _merge(space, one, other)
-    known = {name for topic in space.topics for name in topic.names}
-    for name in dict.fromkeys(_homeless(scene, space)):
-        if fold(name) not in known:
-            yield _decision(
-                "new_topic",
-                space.name,
-                name,
-                Edit(None, Topic.new(space.name, name, created=scene.today)),
-            )
+            yield split(scene, topic, *reshaping.part_to_split(topic, notes))
+        last = _last_use(scene, space, topic)
+        if (scene.today - last).days >= DORMANT_DAYS:
+            edits = [Edit(topic, topic.but(status="asleep"))]
+            yield _decision("sleep", (topic.ref, last), topic.name, edits)
+    yield from _merges(scene, space)
+    yield from _new_topics(scene, space)
+
+
+def note_use(scene: Scene, topic: Topic) -> None:
+    scene.core.db.set_mark(f"used:{topic.ref}", str(scene.today))
 
 
 def split(scene: Scene, topic: Topic, name: str, notes: Sequence[Note]) -> Decision:
-    new = Topic.new(topic.space, name, created=scene.today)
-    moves = (Edit(note, note.but(topic=new.name)) for note in notes)
-    decision = _decision(
-        "split", topic.space, f"{topic.name} → {new.name}", Edit(None, new), *moves
-    )
-    decision.text += "\n" + ", ".join(note.title for note in notes)[:1000]
-    return decision
+    """After a no, it is asked again only once the topic has grown by another forty notes."""
+    space = scene.core.repository.space(notes[0].space)
+    new = Topic.new(space.name, name, created=scene.today)
+    edits = [Edit(None, new), *(Edit(note, note.but(topic=new.name)) for note in notes)]
+    size = (len(reshaping.notes_of(space, topic)) - 1) // TOO_MANY_NOTES
+    titles = ", ".join(note.title for note in notes)
+    text = f"{topic.name} → {new.name} ({len(notes)})\n{titles[:1000]}{'…' * (len(titles) > 1000)}"
+    return _decision("split", (topic.ref, size, size or new.name), text, edits)
 
 
-def _split_by_titles(scene: Scene, topic: Topic, notes: list[Note]) -> Iterator[Decision]:
-    def words(note: Note) -> set[str]:
-        return {word for word in re.findall(r"[^\W\d_]{2,}", note.title) if keywords(word)}
-
-    counts = Counter(word for note in notes for word in sorted(words(note)))
-    for word in [word for word, count in counts.most_common(10) if 5 <= count <= len(notes) * 0.6][
-        :1
-    ]:
-        yield split(
-            scene, topic, f"{topic.name} {word}", [note for note in notes if word in words(note)]
-        )
+def _merges(scene: Scene, space: Space) -> Iterator[Decision]:
+    for kept, merged in reshaping.overlapping(space):
+        if space.name != SHARED or not _is_used_elsewhere(scene, merged):
+            pair, text = sorted((kept.ref, merged.ref)), f"{merged.name} → {kept.name}"
+            yield _decision("merge", pair, text, reshaping.merge(space, kept, merged))
+    for alias, topic in reshaping.left_behind(space):
+        edits = reshaping.moves(space, {fold(alias)}, topic)
+        refs = [edit.entry.ref for edit in edits]
+        yield _decision("merge", refs, f"{alias} → {topic.name}", edits)
 
 
-def _merge(space: Space, kept: Topic, merged: Topic) -> Decision:
-    aliases = tuple(dict.fromkeys((*kept.aliases, merged.name, *merged.aliases)))
-    moves = [Edit(e, e.but(topic=kept.name)) for e in space.rules if e.topic == merged.name]
-    moves += [Edit(e, e.but(topic=kept.name)) for e in space.notes if e.topic == merged.name]
-    remit = "\n\n".join(dict.fromkeys(filter(None, (kept.text, merged.text))))
-    joined = kept.but(aliases=aliases, text=remit, repository=kept.repository or merged.repository)
-    return _decision(
-        "merge",
-        space.name,
-        f"{merged.name} → {kept.name}",
-        Edit(kept, joined),
-        Edit(merged, None),
-        *moves,
-    )
+def _is_used_elsewhere(scene: Scene, topic: Topic) -> bool:
+    """A merge changes one space, so it would strand what others have filed under the name."""
+    repository = scene.core.repository
+    others = (repository.space(name) for name in repository.names() if name != topic.space)
+    return any(reshaping.filed_under(space, topic.names) for space in others)
 
 
-def _last_use(scene: Scene, space: Space, topic: Topic, notes: list[Note]) -> date:
-    spoken = scene.core.db.value(
-        "SELECT max(at) FROM turns WHERE space = ? AND topic = ?", space.name, topic.name
-    )
+def _last_use(scene: Scene, space: Space, topic: Topic) -> date:
+    spoken = scene.core.db.mark(f"used:{topic.ref}", "")
     days = (
-        spoken and scene.local(spoken).date(),
+        date.fromisoformat(spoken) if spoken else None,
         topic.created or space.saved_on(topic),
-        *(n.day for n in notes),
+        *(space.day_of(note) for note in reshaping.notes_of(space, topic)),
     )
     return max(filter(None, days))
 
 
-def _homeless(scene: Scene, space: Space) -> Iterator[str]:
-    """Subjects that keep coming up, and those of signals that nobody has taken."""
-    db, now = scene.core.db, time.time()
-    sql = """SELECT subject FROM turns WHERE space = ? AND at > ? AND subject != '' AND topic = ''
-             GROUP BY subject HAVING count(*) >= ? LIMIT 3"""
-    yield from (
-        file_name(name)
-        for (name,) in db.run(sql, space.name, now - 30 * 86400, RECURRING).fetchall()
-    )
-    clause = "state = 'open' AND kind = 'signal' AND space = ? AND at < ?"
-    for signal in db.decisions.where(clause, space.name, now - UNTAKEN_DAYS * 86400):
-        if name := signal.action.get("subject"):
-            yield file_name(name)
+def _new_topics(scene: Scene, space: Space) -> list[Decision]:
+    found: dict[str, Decision] = {}
+    for name in map(file_name, (*_untaken(scene, space), *_recurring(scene, space))):
+        topics = (*space.topics, *scene.core.repository.space(SHARED).topics)
+        edits = [Edit(None, Topic.new(space.name, name, created=scene.today))]
+        question = _decision("new_topic", fold(name), name, edits)
+        answered = "subject = ? AND state IN ('approved', 'rejected')"
+        if not (
+            named_in(name, topics) or scene.core.db.decisions.first(answered, question.subject)
+        ):
+            found.setdefault(fold(name), question)
+    return list(found.values())[:MOST_NEW_TOPICS]
 
 
-def _decision(kind: str, space: str, text: str, *edits: Edit) -> Decision:
-    return Decision(
-        kind=kind, subject=digest(kind, space, text), space=space, text=text, approve=edits
-    )
+def _untaken(scene: Scene, space: Space) -> list[str]:
+    """What a keeper found no home for, and nobody has answered."""
+    clause = "state = 'open' AND space = ? AND kind = 'attention' AND at < ?"
+    signals = scene.core.db.decisions.where(clause, space.name, time.time() - UNTAKEN_DAYS * 86400)
+    return [name for signal in signals if (name := signal.action.get("subject"))]
+
+
+def _recurring(scene: Scene, space: Space) -> list[str]:
+    """The topic in play says little, as it lingers. A subject has a home if a keeper took it."""
+    sql = "SELECT subject, event, at FROM turns WHERE space = ? AND at > ? AND subject != ''"
+    turns = scene.core.db.run(sql, space.name, time.time() - 30 * 86400).fetchall()
+    filed = {source for note in space.notes if turns and note.topic for source in note.sources}
+    remits = fold("\n".join(topic.text for topic in space.topics))
+    housed = {subject for subject, event, _ in turns if f"event {event}" in filed}
+    days = defaultdict[str, set[date]](set)
+    for subject, _, at in turns:
+        if subject not in housed and fold(subject) not in remits:
+            days[subject].add(scene.local(at).date())
+    often = (subject for subject in days if len(days[subject]) >= RECURRING_DAYS)
+    return sorted(often, key=lambda subject: -len(days[subject]))
+
+
+def _decision(kind: str, evidence: object, text: str, edits: Sequence[Edit]) -> Decision:
+    space = edits[0].entry.space
+    subject = digest(kind, space, evidence)
+    return Decision(kind=kind, subject=subject, space=space, text=text, approve=tuple(edits))
