@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 
 HEEDFUL = "Heedful"
+_EMAIL = "heedful@localhost"
 _SETTINGS = (
     "commit.gpgsign=false",
     "commit.cleanup=whitespace",
@@ -19,16 +20,32 @@ _SETTINGS = (
     "i18n.logOutputEncoding=UTF-8",
     "log.showSignature=false",
 )
-_OPTIONS = [part for setting in _SETTINGS for part in ("-c", setting)]
+GIT = ("git", "--literal-pathspecs", *(part for setting in _SETTINGS for part in ("-c", setting)))
 
 
 class GitError(Exception):
     """Git is missing or failed; the text is its last line."""
 
+    @classmethod
+    def among(cls, errors: str) -> "GitError":
+        lines = errors.strip().splitlines() or ["git failed"]
+        causes = (line for line in lines if line.startswith(("fatal", "error")))
+        return cls(next(causes, lines[-1]))
+
 
 class GitCommand:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.environment = {
+            "GIT_DIR": str(root / ".git"),  # Never an outer repository, whatever happens here.
+            "GIT_WORK_TREE": str(root),
+            "GIT_AUTHOR_NAME": HEEDFUL,
+            "GIT_AUTHOR_EMAIL": _EMAIL,
+            "GIT_COMMITTER_NAME": HEEDFUL,
+            "GIT_COMMITTER_EMAIL": _EMAIL,
+            "GIT_TERMINAL_PROMPT": "0",
+            "GIT_OPTIONAL_LOCKS": "0",
+        }
 
     def __call__(
         self,
@@ -40,7 +57,7 @@ class GitCommand:
             with ExitStack() as stack:
                 source = stack.enter_context(stdin.open("rb")) if isinstance(stdin, Path) else stdin
                 status, output, errors = self._git.execute(
-                    ["git", "--literal-pathspecs", *_OPTIONS, *arguments],
+                    [*GIT, *arguments],
                     istream=source,
                     output_stream=stdout,
                     with_extended_output=True,
@@ -53,8 +70,13 @@ class GitCommand:
             if "index.lock" not in errors:
                 break
             time.sleep(0.05)  # A person's editor is looking at the repository.
-        lines = errors.strip().splitlines() or [f"git {arguments[0]} failed"]
-        raise GitError(next((line for line in lines if line.startswith("fatal")), lines[-1]))
+        raise GitError.among(errors)
+
+    def text(self, *arguments: str) -> str:
+        return self(*arguments).decode(errors="replace").strip()
+
+    def paths(self, command: str, *arguments: str) -> list[str]:
+        return [os.fsdecode(path) for path in self(command, "-z", *arguments).split(b"\0") if path]
 
     @cached_property
     def _git(self) -> Any:
@@ -63,12 +85,5 @@ class GitCommand:
         except ImportError:
             raise GitError("git is not installed") from None
         git = Git(self.root)
-        git.update_environment(
-            GIT_DIR=str(self.root / ".git"),  # Never an outer repository, whatever happens here.
-            GIT_WORK_TREE=str(self.root),
-            GIT_COMMITTER_NAME=HEEDFUL,
-            GIT_COMMITTER_EMAIL="heedful@localhost",
-            GIT_TERMINAL_PROMPT="0",
-            GIT_OPTIONAL_LOCKS="0",
-        )
+        git.update_environment(**self.environment)
         return git

@@ -18,6 +18,7 @@ from knowledge.files import read_lines, write_lines
 from knowledge.secrets import redact
 
 BY_HAND = "Edited by hand"
+_BESIDE = ("knowledge.*", "state.db*", ".env", "config.toml", "mcp.json", "before-restore-*")
 _SPACES = ("shared", "people/*", "chats/*")
 _IGNORED = (*(f"/{s}/{file}" for s in _SPACES for file in ("LEARNED.md", "INDEX.md")), ".*.tmp")
 
@@ -35,6 +36,7 @@ class History:
         self.root = root.absolute()
         self.git = GitCommand(self.root)
         self._staging = self.root.with_name("knowledge.args")  # Paths on their way to a commit.
+        self.purged = self.root.with_name("knowledge.purged")  # Commits that must not come back.
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -58,13 +60,15 @@ class History:
     def create(self) -> None:
         """Use the repository that is here, or make one that any outer repository ignores."""
         if not (self.root / ".git/objects").exists() and not (self.root / ".git").is_file():
-            if outer := next((p for p in self.root.parents if (p / ".git").exists()), None):
-                home = re.sub(r"[*?\[\\]", r"\\\g<0>", self.root.relative_to(outer).as_posix())
-                beside = ("knowledge.*", "state.db*", ".env", "config.toml")
-                private = [f"/{home.removesuffix(self.root.name)}{name}" for name in beside]
-                with suppress(GitError):  # A broken repository commits nothing anyway.
-                    History(outer).exclude([f"/{home}", *private])
+            self.hide_from_outer()
             self.git("init", "--initial-branch=main")
+
+    def hide_from_outer(self) -> None:
+        if outer := next((p for p in self.root.parents if (p / ".git").exists()), None):
+            home = re.sub(r"[*?\[\\]", r"\\\g<0>", self.root.relative_to(outer).as_posix())
+            private = [f"/{home.removesuffix(self.root.name)}{name}" for name in _BESIDE]
+            with suppress(GitError):  # A broken repository commits nothing anyway.
+                History(outer).exclude([f"/{home}", *private])
 
     def exclude(self, patterns: Sequence[str] = _IGNORED) -> None:
         """Ignore files without touching anyone's .gitignore."""
@@ -95,6 +99,21 @@ class History:
             id = self._commit(message, author, () if alone else self._staged_paths)
         self._staging.unlink()
         return id
+
+    @contextmanager
+    def rewriting(self) -> Iterator[None]:
+        """Record the commits that a purge replaces, even if it fails halfway."""
+        before = set(self.git.text("rev-list", "--all").split())
+        try:
+            yield
+        finally:
+            replaced = before - set(self.git.text("rev-list", "--all").split())
+            with self.purged.open("a") as file:
+                file.writelines(f"{commit}\n" for commit in replaced)
+
+    def holds_purged(self, *tips: str) -> bool:
+        purged = set(self.purged.read_text().split() if self.purged.exists() else ())
+        return bool(purged) and not purged.isdisjoint(self.git.text("rev-list", *tips).split())
 
     def log(self, *arguments: str) -> list[Commit]:
         raw = self.git("log", "-z", "--format=%H%x1f%at%x1f%an%x1f%s%x1f%b", *arguments)

@@ -20,7 +20,7 @@ from knowledge.soul import SOUL, as_listed, listing
 from knowledge.spaces import Space
 
 FORMAT = "1"
-_FORMAT_FILE = ".heedful-format"
+FORMAT_FILE = ".heedful-format"
 _TRAILER = "Change-Id: "
 _ATTEMPTS = 20
 
@@ -40,7 +40,7 @@ class Repository:
 
     def create(self) -> None:
         """Make whatever is missing. What marks it ready comes last, so a kill is harmless."""
-        version = read_lines(self.root / _FORMAT_FILE)
+        version = read_lines(self.root / FORMAT_FILE)
         if version and version[0].strip() != FORMAT:
             raise FormatError(self.root)
         if version and self.history.is_ready:
@@ -52,8 +52,8 @@ class Repository:
                 starter = package_files("knowledge") / "starter" / SOUL
                 write_lines(self.root / soul, starter.read_text(encoding="utf-8").splitlines())
             self.history.commit([soul], "Start the knowledge repository")
-            write_lines(self.root / _FORMAT_FILE, [FORMAT])
-            self.history.commit([_FORMAT_FILE], f"Record format {FORMAT}")
+            write_lines(self.root / FORMAT_FILE, [FORMAT])
+            self.history.commit([FORMAT_FILE], f"Record format {FORMAT}")
             self.history.exclude()
 
     def names(self) -> list[str]:
@@ -112,7 +112,7 @@ class Repository:
 
     def purge(self, texts: Iterable[str]) -> list[str]:
         """Remove the texts from all of history. Returns the files that hold one of them now."""
-        with self.history.locked():
+        with self.history.locked(), self.history.rewriting():
             self._commits, self._read_to = {}, ""
             return purge(self.history.git, texts)
 

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections.abc import Sequence
 from datetime import date, tzinfo
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
@@ -28,9 +29,11 @@ _MARKDOWN = {
 _POINTER = re.compile(r"\s*(?:@(\S+\.md)\s*$|[-*+]\s*\[[^\]]*\]\(<?([^):#>]+\.md)>?\))", re.I)
 
 
-def read(path: Path, space: Space, today: date, zone: tzinfo | None = None) -> Found:
+def read(
+    path: Path, space: Space, today: date, zone: tzinfo | None = None, secrets: Sequence[str] = ()
+) -> Found:
     """Everything at `path`, as entries for `space`. LINE's times are in `zone`, else local."""
-    finds, path = Finds(space, today), path.expanduser().resolve()
+    finds, path = Finds(space, today, secrets), path.expanduser().resolve()
     try:
         with sources(path) as files:
             alone = path.is_file() and path.suffix.lower() != ".zip"

@@ -1,6 +1,7 @@
 """What an import has found so far. Every entry and message is made here, so all are redacted."""
 
 from collections import Counter
+from collections.abc import Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -41,7 +42,8 @@ class Found(NamedTuple):
 class Finds:
     """An entry that the space has already is given as it stands there."""
 
-    def __init__(self, space: Space, today: date) -> None:
+    def __init__(self, space: Space, today: date, secrets: Sequence[str]) -> None:
+        self._secrets = secrets
         self.space, self.today, self.path = space, today, ""
         self.entries: dict[str, AnyEntry] = {}
         self.messages: dict[str, Said] = {}
@@ -53,13 +55,15 @@ class Finds:
 
     def skip(self, reason: str, detail: object = "") -> None:
         self.count += 1
-        path, detail = (one_line(_safe(str(text))) for text in (self.path, detail))
+        path, detail = (one_line(self._safe(str(text))) for text in (self.path, detail))
         self.skipped.append(Skipped(path, reason, detail[:100]))
 
     def rule(self, text: str, source: str = "", *, whole: bool = False, **fields: Any) -> None:
         """A rule that runs long is shortened, and links to a note that holds all of it."""
-        text = clean(_safe(text))
-        fields = {k: one_line(_safe(v)) if isinstance(v, str) else v for k, v in fields.items()}
+        text = clean(self._safe(text))
+        fields = {
+            k: one_line(self._safe(v)) if isinstance(v, str) else v for k, v in fields.items()
+        }
         if len(text) > MAX_LENGTH and not whole:
             title = file_name(text[:40] + " " + digest(text)[:4])
             self.note(title, text, type="feedback")
@@ -68,26 +72,33 @@ class Finds:
         if fields.get("topic"):
             fields["topic"] = self._topic(fields["topic"])
         quote = f'"{source}" ' if source else ""
-        evidence = one_line(_safe(f"{fields['created']} {quote}({self.path})"))
+        evidence = one_line(self._safe(f"{fields['created']} {quote}({self.path})"))
         if text:
             self._add(Rule.new(self.space.name, text, evidence=(evidence,), **fields))
 
     def bullet(self, file: str, text: str, **fields: Any) -> None:
         fields = {"grade": "B", "day": self.today, **fields}
-        self._add(Bullet.new(self.space.name, file, _safe(text), **fields).stored())
+        self._add(Bullet.new(self.space.name, file, self._safe(text), **fields).stored())
 
     def note(self, title: str, text: str, folders: tuple[str, ...] = (), **fields: Any) -> None:
-        folder = "/".join(["notes", *(file_name(_safe(name)) for name in folders[:_DEEPEST])])
+        folder = "/".join(["notes", *(file_name(self._safe(name)) for name in folders[:_DEEPEST])])
         fields = {"type": "reference", "grade": "B", "created": self.today, **fields}
-        fields["sources"] = (*fields.get("sources", ()), _safe(self.path))
-        self._add(Note.new(self.space.name, _safe(title), _safe(text), folder=folder, **fields))
+        fields["sources"] = (*fields.get("sources", ()), self._safe(self.path))
+        self._add(
+            Note.new(self.space.name, self._safe(title), self._safe(text), folder=folder, **fields)
+        )
 
     def said(self, chat: str, mark: object, time: float, speaker: str, text: str) -> None:
         """`mark` tells a message from the rest of its chat; equal ones are numbered."""
         self.count += 1
         self._repeats[self.path, mark] += 1
         key = digest(ascii(mark), self._repeats[self.path, mark])
-        self.messages[key] = Said(key, _safe(chat), time, _safe(speaker), _safe(text).strip())
+        self.messages[key] = Said(
+            key, self._safe(chat), time, self._safe(speaker), self._safe(text).strip()
+        )
+
+    def _safe(self, text: str) -> str:
+        return redact(text.encode(errors="replace").decode().replace("\0", ""), self._secrets)
 
     def _topic(self, name: str) -> str:
         """A rule applies while its topic is in play, so the topic must exist."""
@@ -123,7 +134,3 @@ def _id(entry: object) -> str:
             return f"n-{digest(entry.title, entry.text)}"
     assert isinstance(entry, Topic)
     return f"p-{digest(fold(entry.name))}"
-
-
-def _safe(text: str) -> str:
-    return redact(text.encode(errors="replace").decode().replace("\0", ""))
