@@ -11,7 +11,7 @@ from bot.chat import Platform, Problem
 from bot.settings import Settings
 
 MAX_BODY = 2**21
-SILENT_FOR = 600  # Seconds without contact after which a platform counts as down.
+SILENT_FOR = 600  # Seconds. Even when nobody writes, each adapter makes contact twice as often.
 log = logging.getLogger(__name__)
 
 
@@ -36,23 +36,22 @@ async def listening(
     try:
         await web.TCPSite(runner, settings.host, settings.port).start()
     except OSError as error:
-        if settings.line_channel_secret or (
-            settings.slack_bot_token and not settings.slack_app_token
-        ):
+        if _needs_port(settings):
             await runner.cleanup()
             raise Problem("cli.port", port=settings.port, detail=error.strerror) from None
-        log.warning(
-            "/healthz is off, because HEEDFUL_PORT %s cannot be used: %s",
-            settings.port,
-            error.strerror,
-        )
+        log.warning("/healthz is off. HEEDFUL_PORT %s: %s", settings.port, error.strerror)
     try:
         yield
     finally:
         await runner.cleanup()
 
 
+def _needs_port(settings: Settings) -> bool:
+    slack_over_http = settings.slack_bot_token and not settings.slack_app_token
+    return bool(settings.line_channel_secret or slack_over_http)
+
+
 def _health(platform: Platform, failed: set[str]) -> dict[str, object]:
     contact = platform.last_contact
-    ok = platform.name not in failed and contact is not None and time.time() - contact < SILENT_FOR
-    return {"ok": ok, "last_contact": contact}
+    is_recent = contact is not None and time.time() - contact < SILENT_FOR
+    return {"ok": is_recent and platform.name not in failed, "last_contact": contact}

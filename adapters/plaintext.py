@@ -22,11 +22,20 @@ _CELL_BORDER = re.compile(r"(?<!\\)\|")
 def plain_text(markdown: str) -> str:
     if not _MAYBE_MARKUP.search(markdown):
         return markdown.strip()
+    tree = parse(markdown)
+    return _blocks(tree, lines_of(markdown)) if tree else markdown.strip()
+
+
+def parse(markdown: str) -> Node | None:
+    """None when it is nested so deeply that the parser would drop words."""
     tokens = _PARSER.parse(markdown)
     inner = (child for token in tokens for child in token.children or ())
-    if any(token.level >= _DEPTH - 1 for token in (*tokens, *inner)):
-        return markdown.strip()
-    return _blocks(Node(tokens), re.split(r"\r\n?|\n", markdown))
+    return None if any(token.level >= _DEPTH - 1 for token in (*tokens, *inner)) else Node(tokens)
+
+
+def lines_of(markdown: str) -> list[str]:
+    """As the parser numbers them."""
+    return re.split(r"\r\n?|\n", markdown)
 
 
 def _emphasis(state: StateInline, silent: bool) -> bool:

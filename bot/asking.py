@@ -5,9 +5,11 @@ from base64 import b64encode
 from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec.structs import replace
+
 from bot.chat import Attachment, Incoming, Problem
 from bot.memory import ingesting
-from bot.records import Record
+from bot.records import Event, Record
 from bot.scene import Scene
 from prompts import inert, joined, tagged
 
@@ -15,6 +17,7 @@ MAX_FILE = 20 * 2**20
 MAX_FILES = 10
 MAX_OUTSIDE = 60_000  # Characters of one file or page that the reply model reads.
 LONG_PASTE = 3000  # A longer message is mostly someone else's text, and is kept as a source.
+OVERHEARD = 500  # Characters of each message that was not said to Heedful.
 ADDRESS = re.compile(r"""https?://[^\s<>"'`，。、）」\])]+(?<![.,;:!?])""")
 
 
@@ -42,11 +45,14 @@ class Ask:
 async def read_message(scene: Scene, said: Incoming) -> Ask | None:
     """None when nothing readable is left; the person has then been told why."""
     ask = Ask("", "" if said.forwarded else said.text)
-    parts = [*await _surroundings(scene, said, ask)]
-    if said.forwarded:
-        parts.append(ask.add_outside(said.text, "forwarded message"))
     if len(said.attachments) > MAX_FILES:
         raise Problem("chat.too_many_files", count=MAX_FILES)
+    parts = [
+        await _thread_opening(scene, said, ask),
+        _overheard(scene, said, ask),
+        await _quoted(scene, said, ask),
+        ask.add_outside(said.text, "forwarded message") if said.forwarded else "",
+    ]
     files = [await _attachment(scene, attachment, ask) for attachment in said.attachments]
     if said.attachments and not (any(files) or ask.words):
         return None
@@ -69,28 +75,45 @@ async def read_page(scene: Scene, ask: Ask, address: str) -> str:
     return ask.add_outside(f"{page.title}\n{text}", address)
 
 
-async def _surroundings(scene: Scene, said: Incoming, ask: Ask) -> list[str]:
-    """What the message refers to: a thread's opening, the talk before it, a quoted message."""
-    core, parts = scene.core, []
-    last = scene.last_turn() if not scene.chat.direct or scene.chat.thread else None
-    if scene.chat.thread and not last:
-        opening = await core.platforms[scene.chat.platform].thread_opening(scene.chat)
-        if opening and said.message_id != scene.chat.thread:
-            parts.append(ask.add_outside(core.redact(opening), "start of this thread"))
-    if not scene.chat.direct:
-        clause = "chat = ? AND kind = 'heard' AND id > ? AND at > ? ORDER BY id DESC LIMIT 12"
-        heard = core.db.events.where(
-            clause, scene.chat.key, last.event if last else 0, said.at - 3600
-        )
-        if lines := [f"{e.said.sender_name} ({e.person}): {e.text[:500]}" for e in heard if e.text]:
-            parts.append(
-                ask.add_outside("\n".join(reversed(lines)), "said in this chat, not to you")
-            )
-    quoted = core.outbox.find(scene.chat, said.quoted_id)
-    if text := said.quoted_text or (quoted.text if quoted else ""):
-        is_ours = bool(quoted and (quoted.kind == "out" or quoted.person == scene.person.id))
-        parts.append(tagged("quoted", text) if is_ours else ask.add_outside(text, "quoted message"))
-    return parts
+async def _thread_opening(scene: Scene, said: Incoming, ask: Ask) -> str:
+    chat, core = scene.chat, scene.core
+    if chat.thread in ("", said.message_id) or scene.last_turn():
+        return ""
+    opening = await core.platforms[chat.platform].thread_opening(chat)
+    return ask.add_outside(core.redact(opening), "start of this thread") if opening else ""
+
+
+def _overheard(scene: Scene, said: Incoming, ask: Ask) -> str:
+    """The group's talk in the last hour, since Heedful last answered."""
+    if scene.chat.direct:
+        return ""
+    last = scene.last_turn()
+    clause = "chat = ? AND kind = 'heard' AND id > ? AND at > ? ORDER BY id DESC LIMIT 12"
+    since = last.event if last else 0
+    heard = scene.core.db.events.where(clause, scene.chat.key, since, said.at - 3600)
+    lines = [f"{e.said.sender_name} ({e.person}): {e.text[:OVERHEARD]}" for e in heard if e.text]
+    return ask.add_outside("\n".join(lines[::-1]), "said in this chat, not to you") if lines else ""
+
+
+async def _quoted(scene: Scene, said: Incoming, ask: Ask) -> str:
+    """With its files, since a quote is the only way to show Heedful a photo in a LINE group."""
+    quoted = scene.core.outbox.find(scene.chat, said.quoted_id)
+    if quoted and quoted.space not in scene.reach:
+        quoted = None
+    text = said.quoted_text or (quoted.text if quoted else "")
+    attachments = quoted.said.attachments[:MAX_FILES] if quoted and quoted.incoming else ()
+    files = [await _attachment(scene, replace(file, voice=False), ask) for file in attachments]
+    if not text or (quoted and _is_vouched_for(scene, quoted)):
+        return joined(tagged("quoted", text), *files)
+    return joined(ask.add_outside(text, "quoted message"), *files)
+
+
+def _is_vouched_for(scene: Scene, quoted: Event) -> bool:
+    """Their own typed words, or Heedful's where no outside text went into them."""
+    if quoted.kind == "out":
+        turn = scene.core.db.turns.get(quoted.turn)
+        return not (turn and turn.outside)
+    return quoted.person == scene.person.id and not quoted.said.forwarded
 
 
 async def _attachment(scene: Scene, attachment: Attachment, ask: Ask) -> str:
@@ -119,6 +142,5 @@ async def _attachment(scene: Scene, attachment: Attachment, ask: Ask) -> str:
 
 async def _bare_link(scene: Scene, ask: Ask) -> str:
     """A link with nothing else can only mean "read this", so no model is asked whether to."""
-    return (
-        await read_page(scene, ask, ask.words.strip()) if ask.words.strip() in ask.addresses else ""
-    )
+    words = ask.words.strip()
+    return await read_page(scene, ask, words) if words in ask.addresses else ""

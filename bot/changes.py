@@ -33,6 +33,7 @@ class Changes:
     def __init__(self, db: Store, repository: Repository, outbox: Outbox) -> None:
         self._db, self._repository, self._outbox = db, repository, outbox
         self.writing = asyncio.Lock()
+        self.is_behind = False  # The journal holds a change that could not be written.
 
     async def apply(self, change: Change, today: date) -> bool:
         """False when a change with this id was made before. Once begun, it outlives a /stop."""
@@ -63,10 +64,10 @@ class Changes:
             try:
                 await self._commit(change)
             except Problem as problem:
-                if problem.key == "change.storage":
-                    raise
+                if problem.key == "change.postponed":
+                    raise Problem("change.storage", **problem.values) from None
                 log.warning("Dropped the unfinished change %s: %s", change.id, problem.key)
-        repository = self._repository
+        self.is_behind, repository = False, self._repository
         if names := [name for name in names if not repository.is_settled(repository.space(name))]:
             try:
                 await asyncio.to_thread(repository.settle, names, today)
@@ -88,13 +89,18 @@ class Changes:
                 raise fault_problem(error.fault) from None
             raise Problem("change.stale") from None
         except (GitError, OSError) as error:  # It stays in the journal, to be finished later.
-            raise Problem("change.storage", detail=_cause(error)) from None
+            self.is_behind = True
+            raise Problem("change.postponed", detail=_cause(error)) from None
+        self._finish(change, sha)
+
+    def _finish(self, change: Change, sha: str) -> None:
+        """Two processes may finish the same change; only one sends its receipt."""
         with self._db.transaction():
             sql = """UPDATE changes SET state = 'done', sha = ?, receipt = '[]'
                      WHERE id = ? AND state = 'pending'"""
             if self._db.run(sql, sha, change.id).rowcount and change.receipt:
                 person = self._db.people.get(change.person)
-                quiet = bool(person and person.paused and not change.receipt[0].prompted)
+                quiet = bool(person and person.paused and not change.receipt[0].cause)
                 space = change.edits[0].entry.space if change.edits else ""
                 self._outbox.put(change.receipt, space, quiet=quiet)
 

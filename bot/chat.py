@@ -43,13 +43,14 @@ class Incoming(Struct, frozen=True, omit_defaults=True, kw_only=True):
     | edit     | the new words                           | the one edited             |
     | unsend   |                                         | the one withdrawn          |
     | moved    | the chat's new id                       |                            |
+    | left     | nothing: the sender is out of the group |                            |
     """
 
     key: str  # The same on every redelivery, and never used again on this platform.
     chat: Chat
     sender: str  # The platform's user id; empty when it does not say.
     at: float  # When it was sent, in Unix time.
-    kind: Literal["message", "tap", "reaction", "edit", "unsend", "moved"] = "message"
+    kind: Literal["message", "tap", "reaction", "edit", "unsend", "moved", "left"] = "message"
     text: str = ""  # A command always arrives as "/name arguments".
     message_id: str = ""
     sender_name: str = ""
@@ -61,8 +62,13 @@ class Incoming(Struct, frozen=True, omit_defaults=True, kw_only=True):
     forwarded: bool = False
     attachments: tuple[Attachment, ...] = ()
     fragment: bool = False  # An album item or a paste near the limit: more is likely to follow.
+    joined: bool = False  # Set by the core: the text came in several messages.
     typed: str = ""  # With a tap: what was entered in the form that the button opened.
     ticket: dict[str, str] = {}  # The adapter's own, such as a reply token.
+
+    @property
+    def account(self) -> str:
+        return f"{self.chat.platform}:{self.sender}"
 
 
 class Button(Struct, frozen=True, omit_defaults=True):
@@ -88,6 +94,7 @@ class Outgoing(Struct, frozen=True, omit_defaults=True):
     buttons: tuple[Button, ...] = ()  # Eight at most.
     replaces: str = ""  # A message id to update in place; sent as new where that cannot be done.
     sent_parts: int = 0  # Leading parts of a split message that an earlier attempt delivered.
+    secret: bool = False  # It holds a code, so the log keeps it only until it is sent.
 
 
 class Delivery(Struct, frozen=True):

@@ -28,21 +28,28 @@ def code_in(message: str) -> str:
     return found[1] + found[2] if found else ""
 
 
+def is_link(message: str) -> bool:
+    return message[1:5].lower() == "link" and bool(code_in(message))
+
+
 def may_guess(db: Store, account: str) -> bool:
     guesses = _recent_guesses(db)
     return len(guesses) < GUESSES_IN_ALL and sum(who == account for who, _ in guesses) < GUESSES
 
 
-def look_up(db: Store, text: str, account: str) -> Code | None:
-    code = db.codes.first("id = ? AND expires > ?", _digest(text), time.time())
-    if not code:
+def claim(db: Store, text: str, account: str) -> Code | None:
+    """From now on it works for this account alone. Delete it once it has done its work."""
+    clause = "id = ? AND expires > ? AND taker IN ('', ?)"
+    if code := db.codes.first(clause, _digest(text), time.time(), account):
+        db.codes.update(code, taker=account)
+    else:
         db.set_mark("guesses", [*_recent_guesses(db), (account, time.time())])
     return code
 
 
 def _recent_guesses(db: Store) -> list[tuple[str, float]]:
     guesses: list[tuple[str, float]] = db.mark("guesses", [])
-    return [(who, at) for who, at in guesses if at > time.time() - 3600]
+    return [(who, at) for who, at in guesses if abs(time.time() - at) < 3600]
 
 
 def _digest(text: str) -> str:

@@ -18,7 +18,10 @@ async def handle(scene: Scene) -> None:
     await notices.see_hand_edits(scene)
     match scene.event.kind:
         case "message":
-            await _message(scene, said)
+            try:
+                await _message(scene, said)
+            except Problem as problem:
+                scene.tell_problem(problem)
             notices.add_pending(scene)
         case "tap" if said.text != FETCH:
             scene.take_expected()
@@ -33,6 +36,9 @@ async def handle(scene: Scene) -> None:
             revisions.unsend(scene, said)
         case "moved":
             revisions.move(scene, said.text)
+        case "left":
+            people = scene.core.people
+            people.replace_member(people.group(scene.chat), scene.person.id)
 
 
 def file_away(scene: Scene) -> None:
@@ -46,9 +52,6 @@ def file_away(scene: Scene) -> None:
 async def _message(scene: Scene, said: Incoming) -> None:
     if len(said.text) > MAX_MESSAGE:
         raise Problem("chat.too_long", count=f"{MAX_MESSAGE:,}")
-    if scene.mark(f"unsent:{said.message_id}", False):
-        revisions.unsend(scene, said)
-        return
     expected = scene.take_expected()
     is_typed = not said.forwarded and (not said.attachments or said.text.startswith("/"))
     if is_typed and await commands.obey(scene, said.text, expected):

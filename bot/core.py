@@ -40,7 +40,7 @@ class Core:
         self.people = People(self.db, settings)
         self.spending = Spending(self.db, settings)
         self.model = Model(endpoint, self.spending)
-        self.outbox = Outbox(self.db, self.platforms)
+        self.outbox = Outbox(self.db, self.people, self.platforms)
         self.changes = Changes(self.db, self.repository, self.outbox)
         self.answering: dict[str, tuple[str, asyncio.Task[Any]]] = {}  # chat -> sender, reply
         self.pictures: dict[str, tuple[int, list[dict[str, Any]]]] = {}  # chat -> event, blocks
@@ -68,8 +68,7 @@ class Core:
 
     def may_reach(self, chat: Chat) -> bool:
         """False once the person or the group has been revoked."""
-        account = self.people.account(f"{chat.platform}:{chat.id}")
-        return self.people.is_allowed(account if chat.direct else self.people.group(chat))
+        return self.people.may_reach(chat)
 
     async def close(self) -> None:
         await asyncio.gather(*self.background, return_exceptions=True)

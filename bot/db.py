@@ -1,6 +1,7 @@
 """state.db, with typed rows. One connection serves the loop: never await in a transaction."""
 
 import sqlite3
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,11 +9,18 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 from filelock import FileLock
-from sqlite_utils import Database
 
 from bot import records
-from bot.migrations import VERSION, migrations
 from knowledge.repository import FormatError
+
+# sqlite-utils imports numpy wherever it is installed, which would add 150 ms to every command.
+_numpy = sys.modules.setdefault("numpy", None)  # type: ignore[arg-type]
+from sqlite_utils import Database  # noqa: E402
+
+from bot.migrations import VERSION, migrations  # noqa: E402
+
+if not _numpy:
+    del sys.modules["numpy"]
 
 R = TypeVar("R", bound=records.Row)
 T = TypeVar("T")

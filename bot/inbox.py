@@ -3,21 +3,19 @@
 import asyncio
 import logging
 import sqlite3
-import time
 from contextlib import nullcontext
 
 from msgspec.structs import replace
 
-from bot import access, commands, conversation
+from bot import access, commands, conversation, fragments, strangers
 from bot.chat import Chat, Incoming, Outgoing, Problem
 from bot.core import Core
 from bot.learning.detector import detect
-from bot.records import Event
+from bot.memory import revisions
+from bot.records import PENDING, Event
 from bot.scene import Scene
 
 MAX_ATTEMPTS = 3
-FRAGMENT_WAIT = 2.0  # Seconds for the rest of an album or a split paste to arrive.
-_PENDING = "state != 'done' AND state = 'pending'"  # The first half selects the partial index.
 log = logging.getLogger(__name__)
 
 
@@ -30,14 +28,15 @@ class Inbox:
         self._workers: dict[str, asyncio.Task[None]] = {}
         self._arrival = asyncio.Event()
         self._closing = False
+        self._storage_fault = ""
 
     def receive(self, *events: Incoming) -> None:
         with self._db.transaction(durable=True):
-            fresh = [said for said in events if self._store(said)]
+            fresh = list(filter(None, map(self._store, events)))
         self._arrival.set()
-        for said in fresh:
-            self._interrupt(said)
-            self._wake(said.chat.key)
+        for event in fresh:
+            self._interrupt(event)
+            self._wake(event.chat)
 
     def language(self, platform: str, sender: str) -> str:
         scene = self._door.home_of(platform, sender)
@@ -56,11 +55,11 @@ class Inbox:
 
     def resume(self) -> None:
         """Take up what a restart, a job or another process left for this one's platforms."""
-        sql = f"SELECT DISTINCT chat, platform FROM events WHERE {_PENDING}"
-        pending = [
-            chat for chat, name in self._db.run(sql).fetchall() if name in self._core.platforms
-        ]
-        for chat in (*pending, *self._core.outbox.due()):
+        sql = f"SELECT DISTINCT chat, platform FROM events WHERE {PENDING}"
+        for chat, platform in self._db.run(sql).fetchall():
+            if platform in self._core.platforms:
+                self._wake(chat)
+        for chat in self._core.outbox.due():
             self._wake(chat)
 
     async def idle(self) -> None:
@@ -76,8 +75,12 @@ class Inbox:
                 worker.cancel()
             await asyncio.wait(workers)
 
-    def _store(self, said: Incoming) -> bool:
-        redact = self._core.redact
+    def _store(self, received: Incoming) -> Event | None:
+        """None for a redelivery, and for a stranger's event that needs no answer."""
+        if not (said := strangers.screen(self._core, received)):
+            return None
+        redact, most = self._core.redact, conversation.MAX_MESSAGE
+        is_too_long = len(said.text) > most  # It must stay so, however much is redacted.
         event = Event(
             key=f"{said.chat.platform}:{said.key}",
             kind=said.kind,
@@ -85,24 +88,35 @@ class Inbox:
             at=said.at,
             platform=said.chat.platform,
             chat=said.chat.key,
-            text=redact(said.text[: conversation.MAX_MESSAGE + 1]),
+            text=redact(said.text[:most]).ljust(most + 1 if is_too_long else 0),
             incoming=replace(
                 said, text="", typed=redact(said.typed), quoted_text=redact(said.quoted_text)
             ),
         )
-        fresh = self._db.events.add(event)
-        if fresh and said.kind == "message":
+        if not self._db.events.add(event):
+            return None
+        if said.kind == "message":
             self._core.outbox.remember(said.chat, said.message_id, event.id)
-        return fresh
+        return event
 
-    def _interrupt(self, said: Incoming) -> None:
+    def _interrupt(self, event: Event) -> None:
         """A redo or /stop cannot wait its turn behind the reply that it cancels."""
-        sender, reply = self._core.answering.get(said.chat.key, (None, None))
-        if reply and sender == said.sender and said.kind == "message" and said.to != "other":
-            signal = None if said.forwarded or said.quoted_id else detect(said.text)
-            is_redo = signal and signal.kind == "redo" and said.to != "room"
-            if is_redo or commands.name_in(said.text) in ("stop", "redo"):
-                reply.cancel()
+        said = event.said
+        sender, reply = self._core.answering.get(event.chat, (None, None))
+        is_typed_to_us = said.kind == "message" and said.to in ("me", "thread")
+        if not (reply and sender == said.sender and is_typed_to_us) or said.forwarded:
+            return
+        command = commands.name_in(said.text)
+        if command == "stop" or self._redoes_reply_in_flight(event, command):
+            reply.cancel()
+
+    def _redoes_reply_in_flight(self, event: Event, command: str) -> bool:
+        """Not if it quotes another reply, or they have asked something else since."""
+        signal, said = detect(event.text), event.said
+        if said.quoted_id or not (command == "redo" or (signal and signal.kind == "redo")):
+            return False
+        ahead = self._db.events.where(f"{PENDING} AND chat = ? AND id < ?", event.chat, event.id)
+        return sum(e.kind == "message" and e.said.sender == said.sender for e in ahead) <= 1
 
     def _wake(self, chat: str) -> None:
         if chat not in self._workers and not self._closing:
@@ -111,29 +125,34 @@ class Inbox:
     async def _work(self, chat: str) -> None:
         try:
             if not self._next(chat):
-                await self._core.outbox.flush(chat, everything=False)
+                await self._core.outbox.flush(chat)
             while not self._closing and (event := self._next(chat)):
                 if await self._attempt(event):
-                    await self._core.outbox.flush(chat, everything=True)
+                    await self._core.outbox.flush(chat, event)
+            self._storage_fault = ""
         except sqlite3.Error as error:  # A full disk, say. `resume` comes back to it.
-            log.error("state.db cannot be written: %s", error)
+            if str(error) != self._storage_fault:
+                log.error("state.db cannot be written, so messages wait: %s", error)
+            self._storage_fault = str(error)
         finally:
             del self._workers[chat]
 
-    def _next(self, chat: str, after: int = 0) -> Event | None:
-        return self._db.events.first(f"{_PENDING} AND chat = ? AND id > ? ORDER BY id", chat, after)
+    def _next(self, chat: str) -> Event | None:
+        return self._db.events.first(f"{PENDING} AND chat = ? ORDER BY id", chat)
 
     async def _attempt(self, event: Event) -> bool:
         """Whether the event was meant for Heedful. The attempt counts even in a crash."""
+        if event.attempts >= MAX_ATTEMPTS:
+            self._door.set_aside(event)
+            return True
         self._db.events.update(event, attempts=event.attempts + 1)
         try:
-            if event.attempts > MAX_ATTEMPTS:
-                self._door.set_aside(event)
-                return True
-            await self._gather_fragments(event)
+            await fragments.gather(self._core, event, self._arrival)
             return await self._handle(event)
-        except (asyncio.CancelledError, sqlite3.OperationalError):  # Not this event's fault.
+        except asyncio.CancelledError:  # Shutting down is not this event's fault.
             self._db.events.update(event, attempts=event.attempts - 1)
+            raise
+        except sqlite3.OperationalError:
             raise
         except Exception:
             log.exception("Event %s failed on attempt %s.", event.id, event.attempts)
@@ -141,9 +160,11 @@ class Inbox:
 
     async def _handle(self, event: Event) -> bool:
         scene, admitted = self._door.admit(event)
+        if revisions.was_unsent(scene, event):
+            admitted = False
         if admitted:
             await self._converse(scene)
-        spoke = admitted or bool(scene.said)
+        spoke = admitted or bool(scene.said) or event.state == "done"
         with self._db.transaction():
             conversation.file_away(scene)
             self._db.events.update(event, state="done")
@@ -152,38 +173,10 @@ class Inbox:
     async def _converse(self, scene: Scene) -> None:
         assert scene.event
         said, platform = scene.event.said, self._core.platforms[scene.chat.platform]
-        visible = said.kind in ("message", "tap") and scene.event.kind != "task"
+        visible = scene.event.kind in ("message", "tap")
         async with platform.working(said, scene.language) if visible else nullcontext() as preview:
             scene.preview = preview
             try:
                 await conversation.handle(scene)
             except Problem as problem:
                 scene.tell_problem(problem)
-
-    async def _gather_fragments(self, event: Event) -> None:
-        """Fold the rest of an album or a split paste into its first message."""
-        while event.said.fragment and (more := await self._following(event)):
-            said, rest = event.said, more.said
-            if (rest.kind, rest.sender) != ("message", said.sender) or more.at - event.at > 30:
-                return
-            whole = replace(
-                said,
-                text="",
-                attachments=said.attachments + rest.attachments,
-                fragment=rest.fragment,
-                to="me" if rest.to == "me" else said.to,
-            )
-            with self._db.transaction():
-                text = "\n".join(filter(None, (event.text, more.text)))
-                self._db.events.update(event, text=text, incoming=whole)
-                self._db.events.update(more, state="done", text="")
-
-    async def _following(self, event: Event) -> Event | None:
-        deadline = time.monotonic() + FRAGMENT_WAIT
-        while not (more := self._next(event.chat, event.id)):
-            self._arrival.clear()
-            try:
-                await asyncio.wait_for(self._arrival.wait(), deadline - time.monotonic())
-            except TimeoutError:
-                break
-        return more

@@ -33,7 +33,7 @@ def m001_start(db: Database) -> None:
         CREATE TABLE groups (
             id TEXT PRIMARY KEY, space TEXT, title TEXT, granted INTEGER, listening INTEGER,
             stewards TEXT, members TEXT);
-        CREATE TABLE codes (id TEXT PRIMARY KEY, person TEXT, expires REAL);
+        CREATE TABLE codes (id TEXT PRIMARY KEY, person TEXT, expires REAL, taker TEXT);
         CREATE TABLE changes (
             id TEXT PRIMARY KEY, title TEXT, edits TEXT, at REAL, state TEXT, job TEXT,
             person TEXT, chat TEXT, events TEXT, receipt TEXT, sha TEXT);

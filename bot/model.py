@@ -24,6 +24,7 @@ T = TypeVar("T")
 WAITS: tuple[float, ...] = (0.5, 2.0)  # Seconds before the second and third try.
 LONGEST_WAIT = 20
 DEADLINE = 600
+_RESTARTING = ("model.unreachable", "model.down")  # How a local server looks after a crash.
 _MAX_TOKENS = {"claude": 16_000, "capable": 2_000, "tiny": 160}
 _FILE_BYTES = 15_000  # What a picture or PDF is guessed to weigh, in bytes of text.
 log = logging.getLogger(__name__)
@@ -61,15 +62,18 @@ class Model:
         from bot.streaming import Passing
 
         request = {"model": self.name, "max_tokens": _MAX_TOKENS[self.kind], **request}
-        for wait in WAITS:
+        tries = 0
+        while True:
             try:
                 return await self._try(purpose, person, request, heard)
             except Passing as failure:
-                log.warning("The model failed (%s); trying again.", failure.key)
-                if failure.wait > LONGEST_WAIT:
+                is_restarting = self.kind != "claude" and failure.key in _RESTARTING
+                waits = WAITS * 5 if is_restarting else WAITS
+                if tries >= len(waits) or failure.wait > LONGEST_WAIT:
                     raise
-                await asyncio.sleep(max(wait, failure.wait))
-        return await self._try(purpose, person, request, heard)
+                log.warning("The model failed (%s); trying again.", failure.key)
+                await asyncio.sleep(max(waits[tries], failure.wait))
+                tries += 1
 
     async def ask(
         self, task: str, shape: type[T], person: str, material: str, *, cheap: bool = True
@@ -106,14 +110,18 @@ class Model:
             except TimeoutError:
                 raise Problem("model.slow") from None
             finally:
-                if message.usage:
-                    if not message.stop:  # Cut short: the final count never came.
-                        message.usage["output_tokens"] = len(message.text.encode()) // 3
-                    message.cost = price(request["model"], message.usage) * (self.kind == "claude")
-                    self._spending.add(purpose, person, message.usage, message.cost)
+                self._charge(purpose, person, request["model"], message)
         if message.stop == "refusal":
             raise Problem("model.refused")
         return message
+
+    def _charge(self, purpose: str, person: str, model: str, message: "Message") -> None:
+        if not message.usage:
+            return
+        if not message.stop:  # Cut short: the final count never came.
+            message.usage["output_tokens"] = len(message.text.encode()) // 3
+        message.cost = price(model, message.usage) if self.kind == "claude" else 0
+        self._spending.add(purpose, person, message.usage, message.cost)
 
 
 def _task(name: str) -> str:

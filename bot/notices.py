@@ -12,6 +12,8 @@ from knowledge.soul import SOUL, as_listed
 async def see_hand_edits(scene: Scene) -> None:
     """Edits are in effect already. A turn waits for the commit only if SOUL.md changes a rule."""
     core = scene.core
+    if core.changes.is_behind:
+        await core.changes.settle([], scene.today)
     if edited := [space for space in scene.spaces() if not core.repository.is_settled(space)]:
         settling = core.changes.settle([space.name for space in edited], scene.today)
         if any(any(as_listed(s.sheet(SOUL).lines, s.rules, scene.today)) for s in edited):
@@ -24,11 +26,8 @@ def add_pending(scene: Scene) -> None:
     if scene.event and HIDDEN in scene.event.text:
         scene.tell("chat.secret_hidden")
     _faults(scene)
-    if (
-        scene.turn
-        and (left_out := context_of(scene).left_out)
-        and _is_news(scene, "crowded", left_out // 20)
-    ):
+    left_out = context_of(scene).left_out if scene.turn else 0
+    if left_out and scene.core.db.is_news(f"crowded:{scene.space}", left_out // 20):
         scene.tell("chat.crowded", scene.button("review", "review"), count=left_out)
     if scene.person.id == OWNER and scene.chat.direct:
         _offer_test(scene)
@@ -53,7 +52,3 @@ def _offer_test(scene: Scene) -> None:
     was_known = db.mark("setup", "")
     if db.is_news("setup", setup) and was_known and db.cases.first("1"):
         scene.tell("test.offer", scene.button("test", "test"))
-
-
-def _is_news(scene: Scene, name: str, value: object) -> bool:
-    return scene.core.db.is_news(f"{name}:{scene.space}", value)

@@ -11,18 +11,22 @@ from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from bot.chat import Chat, Delivery, Outcome, Platform
+from bot.chat import Chat, Delivery, Outcome, Outgoing, Platform
 from bot.db import Store
-from bot.records import Envelope, Event
+from bot.locales import say
+from bot.people import People
+from bot.records import WAITING, Envelope, Event
 
 MAX_TRIES = 12  # After these, a message waits for the chat's next event.
-_WAITING = "state != 'done' AND state = 'waiting'"  # The first half selects the partial index.
+LONGEST_WAIT = 1800  # Seconds.
+Letter = tuple[Event, Envelope]
 log = logging.getLogger(__name__)
 
 
 class Outbox:
-    def __init__(self, db: Store, platforms: Mapping[str, Platform]) -> None:
-        self._db, self._platforms = db, platforms
+    def __init__(self, db: Store, people: People, platforms: Mapping[str, Platform]) -> None:
+        self._db, self._people, self._platforms = db, people, platforms
+        self._unrecorded: list[tuple[Letter, Outcome]] = []
 
     def put(
         self, envelopes: Iterable[Envelope], space: str, *, turn: int = 0, quiet: bool = False
@@ -49,35 +53,24 @@ class Outbox:
 
         No wait is an hour long, so a later time means that the clock was set back.
         """
-        sql = f"""SELECT chat FROM events WHERE {_WAITING} AND due IS NOT NULL
+        sql = f"""SELECT chat FROM events WHERE {WAITING} AND due IS NOT NULL
                   AND platform IN (SELECT value FROM json_each(?2))
                   GROUP BY chat HAVING max(due) NOT BETWEEN ?1 AND ?1 + 3600"""
         return [chat for (chat,) in self._db.run(sql, time.time(), list(self._platforms))]
 
-    async def flush(self, chat: str, *, everything: bool) -> None:
-        """Deliver what is waiting. Answers go ahead of whatever was not asked for."""
-        clause = f"{_WAITING} AND chat = ? AND (? OR due IS NOT NULL) ORDER BY id"
-        rows = [
-            (e, e.envelope) for e in self._db.events.where(clause, chat, everything) if e.envelope
-        ]
-        if not rows:
+    async def flush(self, chat: str, cause: Event | None = None) -> None:
+        """Deliver what is waiting. What is quiet goes only when an event is being answered."""
+        self._record_outcomes()
+        if not (letters := self._waiting(chat, with_quiet=bool(cause))):
             return
-        rows.sort(key=lambda row: not row[1].prompted)
-        first = rows[0][1]
-        batch = [(event.id, event.at, envelope.message.sent_parts) for event, envelope in rows]
-        cause = self._newest_event(chat) if everything or first.prompted else None
-        delivery = Delivery(
-            chat=first.chat,
-            messages=[replace(envelope.message, text=event.text) for event, envelope in rows],
-            key=str(uuid.uuid5(uuid.NAMESPACE_OID, repr(batch))),
-            language=first.language,
-            cause=cause.said if cause else None,
-            urgent=any(envelope.urgent for _, envelope in rows),
-        )
-        outcomes = await self._platforms[first.chat.platform].deliver(delivery)
-        with self._db.transaction():
-            for (event, envelope), outcome in zip(rows, outcomes, strict=True):
-                self._record(event, envelope, outcome)
+        delivery = self._delivery(letters, cause)
+        try:
+            outcomes = await self._platforms[delivery.chat.platform].deliver(delivery)
+        except Exception as error:  # Tried again, it would block this chat for ever.
+            log.exception("Delivering to %s failed.", chat)
+            outcomes = [Outcome("refused", why=type(error).__name__)] * len(letters)
+        self._unrecorded += zip(letters, outcomes, strict=True)
+        self._record_outcomes()
 
     def remember(self, chat: Chat, message_id: str, event: int) -> None:
         if message_id:
@@ -90,24 +83,55 @@ class Outbox:
         key = f"{chat.platform}:{chat.id}:{message_id}"
         return self._db.events.first(clause, key) if message_id else None
 
-    def _newest_event(self, chat: str) -> Event | None:
-        return self._db.events.first(
-            """id = (SELECT max(id) FROM (
-                SELECT max(id) AS id FROM events WHERE chat = ?1 AND kind = 'message'
-                UNION SELECT max(id) FROM events WHERE chat = ?1 AND kind = 'tap'))""",
-            chat,
+    def _waiting(self, chat: str, *, with_quiet: bool) -> list[Letter]:
+        """Answers go ahead of whatever was not asked for. A revoked chat's messages are dropped."""
+        clause = f"{WAITING} AND chat = ? AND (? OR due IS NOT NULL) ORDER BY id"
+        letters = []
+        for event in self._db.events.where(clause, chat, with_quiet):
+            envelope = event.envelope
+            if envelope and (not event.space or self._people.may_reach(envelope.chat, event.space)):
+                letters.append((event, envelope))
+            else:
+                self._db.events.update(event, state="done", text="")
+        return sorted(letters, key=lambda letter: not letter[1].cause)
+
+    def _delivery(self, letters: list[Letter], cause: Event | None) -> Delivery:
+        _, first = letters[0]
+        cause = cause or self._db.events.get(first.cause)
+        batch = [(event.id, event.at, envelope.message.sent_parts) for event, envelope in letters]
+        return Delivery(
+            chat=first.chat,
+            messages=[replace(envelope.message, text=event.text) for event, envelope in letters],
+            key=str(uuid.uuid5(uuid.NAMESPACE_OID, repr(batch))),
+            language=first.language,
+            cause=cause.said if cause else None,
+            urgent=any(envelope.urgent for _, envelope in letters),
         )
 
-    def _record(self, event: Event, envelope: Envelope, outcome: Outcome) -> None:
-        for message_id in outcome.message_ids:
-            self.remember(envelope.chat, message_id, event.id)
-        if outcome.status != "held":
-            if outcome.status != "sent":
-                log.warning("A message to %s was %s: %s", event.chat, outcome.status, outcome.why)
-            self._db.events.update(event, state="done")
-            return
+    def _record_outcomes(self) -> None:
+        """They stay in memory while the disk is full, so that nothing is sent over and over."""
+        if self._unrecorded:
+            with self._db.transaction():
+                for (event, envelope), outcome in self._unrecorded:
+                    for message_id in outcome.message_ids:
+                        self.remember(envelope.chat, message_id, event.id)
+                    record = self._hold if outcome.status == "held" else self._close
+                    record(event, envelope, outcome)
+            self._unrecorded.clear()
+
+    def _close(self, event: Event, envelope: Envelope, outcome: Outcome) -> None:
+        self._db.events.update(event, state="done")
+        if envelope.message.secret:
+            self._db.events.update(event, text="")
+        if outcome.status != "sent":
+            log.warning("A message to %s was %s: %s", event.chat, outcome.status, outcome.why)
+        if outcome.status == "refused" and envelope.message.role in ("reply", "draft"):
+            notice = Outgoing(say(envelope.language, "chat.undelivered", detail=outcome.why))
+            self.put([replace(envelope, message=notice)], event.space)
+
+    def _hold(self, event: Event, envelope: Envelope, outcome: Outcome) -> None:
         due = None
         if outcome.retry_in is not None and (event.attempts < MAX_TRIES or envelope.urgent):
-            due = time.time() + min(max(outcome.retry_in, 2**event.attempts / 2), 1800)
-        sent = replace(envelope, message=replace(envelope.message, sent_parts=outcome.sent_parts))
-        self._db.events.update(event, attempts=min(event.attempts + 1, 30), due=due, envelope=sent)
+            due = time.time() + min(max(outcome.retry_in, 2**event.attempts / 2), LONGEST_WAIT)
+        rest = replace(envelope, message=replace(envelope.message, sent_parts=outcome.sent_parts))
+        self._db.events.update(event, attempts=min(event.attempts + 1, 30), due=due, envelope=rest)

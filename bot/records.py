@@ -8,6 +8,9 @@ from bot.chat import Chat, Incoming, Outgoing
 from knowledge.edits import Edit
 
 OWNER = "owner"
+# Clauses for events. The first half of each selects the partial index.
+PENDING = "state != 'done' AND state = 'pending'"
+WAITING = "state != 'done' AND state = 'waiting'"
 
 
 class Row(Struct, kw_only=True, omit_defaults=True):
@@ -18,7 +21,7 @@ class Envelope(Struct, frozen=True):
     chat: Chat
     message: Outgoing
     language: str
-    prompted: bool = True
+    cause: int = 0  # The event that it answers; 0 when Heedful speaks first.
     urgent: bool = False
 
 
@@ -27,7 +30,7 @@ class Details(Struct, omit_defaults=True):
 
     title: str = ""
     url: str = ""
-    source: int = 0
+    source: int = 0  # An item's source, or the turn of a result's draft.
     why: str = ""  # Why it was picked as worth reading.
     useful: bool | None = None
     metrics: dict[str, float] = field(default_factory=dict)
@@ -44,6 +47,7 @@ class Event(Row, kw_only=True):
     | source                  | a page, file or paste to compile   | new                       |
     | item                    | something that a source yielded    | new, then maybe "picked"  |
     | heard, result, tool     | only logged                        |                           |
+    | piece                   | a fragment, folded into its first  |                           |
     """
 
     id: int = 0
@@ -57,7 +61,9 @@ class Event(Row, kw_only=True):
     person: str = ""
     text: str = ""
     attempts: int = 0
-    due: float | None = None  # When to try sending; None waits for the chat's next event.
+    # When to try sending (None waits for the chat's next event), when an unpicked item expires,
+    # or when a message was last edited.
+    due: float | None = None
     turn: int = 0
     incoming: Incoming | None = None  # Its text is in `text` alone, as is the envelope's.
     envelope: Envelope | None = None
@@ -144,6 +150,7 @@ class Code(Row, kw_only=True):
     id: str  # A digest, so that a backup holds no working code.
     person: str  # Whom the account that sends it becomes; empty for someone new.
     expires: float
+    taker: str = ""  # The account that is redeeming it.
 
 
 class Change(Row, kw_only=True):

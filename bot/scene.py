@@ -1,7 +1,7 @@
 """One person in one chat: what they can see and change there, and what is being said to them."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
@@ -33,6 +33,8 @@ class Scene:
     said: list[Outgoing] = field(default_factory=list)
     turn: Turn | None = None  # Joins the history when the scene is stored.
     preview: Preview | None = None
+    # Writes that belong with the end of the event, so that a kill cannot make them happen twice.
+    on_store: list[Callable[[], object]] = field(default_factory=list)
 
     @classmethod
     def at_desk(cls, core: Core, person: str = OWNER, space: str = "") -> "Scene":
@@ -42,9 +44,8 @@ class Scene:
     @classmethod
     def tending(cls, core: Core, space: str) -> "Scene":
         """For a job that looks after a space, on behalf of its first steward."""
-        return cls.at_desk(
-            core, space.partition("/")[2] if space.startswith("people/") else OWNER, space
-        )
+        steward = space.removeprefix("people/") if space.startswith("people/") else OWNER
+        return cls.at_desk(core, steward, space)
 
     @classmethod
     def reaching(cls, core: Core, person: str) -> "Scene":
@@ -113,10 +114,10 @@ class Scene:
         return all(map(self.stewards, others))
 
     def _is_own_rule(self, entry: Entry) -> bool:
-        return isinstance(entry, Rule) and (entry.space, entry.person) == (
-            self.space,
-            self.person.id,
-        )
+        """A rule for nobody in particular is everyone's, and no unnamed sender's own."""
+        if not (isinstance(entry, Rule) and entry.person):
+            return False
+        return entry.space == self.space and entry.person == self.person.id
 
     # The state of the chat
 
@@ -134,26 +135,35 @@ class Scene:
 
     @property
     def topic(self) -> str:
-        return self.mark("topic", "")
+        """By its present name, since it may have been merged into another or deleted."""
+        topic = self.topic_named(self.mark("topic", ""))
+        return topic.name if topic else ""
 
     def last_turn(self) -> Turn | None:
-        clause = "chat = ? AND id > ? AND event AND NOT rejected ORDER BY id DESC"
-        return self.core.db.turns.first(clause, self.chat.key, self.mark("new", 0))
+        clause = "chat = ? AND +space = ? AND id > ? AND event AND NOT rejected ORDER BY id DESC"
+        return self.core.db.turns.first(clause, self.chat.key, self.space, self.mark("new", 0))
 
     def quoted_turn(self) -> Turn | None:
         said = self.event.said if self.event else None
         quoted = self.core.outbox.find(self.chat, said.quoted_id) if said else None
         turn = self.core.db.turns.get(quoted.turn) if quoted else None
-        return turn if turn and turn.event else None
+        return turn if turn and turn.event and turn.space == self.space else None
 
     def expect(self, command: str) -> None:
         """Take this person's next message as the rest of a command."""
         self.set_mark(f"expect:{self.person.id}", [command, time.time() + ANSWER_WITHIN])
 
     def take_expected(self) -> str:
-        command, until = self.mark(f"expect:{self.person.id}", ("", 0.0))
+        """The mark goes only with the event's end, unless it has been set anew by then."""
+        name = f"expect:{self.person.id}"
+        command, until = taken = self.mark(name, ("", 0.0))
+
+        def clear() -> None:
+            if self.mark(name, None) == list(taken):
+                self.set_mark(name, None)
+
         if command:
-            self.set_mark(f"expect:{self.person.id}", None)
+            self.on_store.append(clear)
         return command if time.time() < until else ""
 
     # Speaking
@@ -198,22 +208,22 @@ class Scene:
         """Hand what was said to the outbox, in the caller's transaction if there is one."""
         if self.chat.platform == DESK:
             return
+        quiet |= self.person.paused and not self.event
         with self.core.db.transaction():
+            for write in self.on_store:
+                write()
             if self.turn:
                 self.core.db.turns.add(self.turn)
-            quiet |= self.person.paused and not self.event
+            turn = self.turn.id if self.turn else 0
             envelopes = self._envelopes(self.said, urgent)
-            self.core.outbox.put(
-                envelopes, self.space, turn=self.turn.id if self.turn else 0, quiet=quiet
-            )
-        self.said, self.turn = [], None
+            self.core.outbox.put(envelopes, self.space, turn=turn, quiet=quiet)
+        self.said, self.turn, self.on_store = [], None, []
 
     def _envelopes(
         self, messages: Sequence[Outgoing], urgent: bool = False
     ) -> tuple[Envelope, ...]:
-        return tuple(
-            Envelope(self.chat, m, self.language, bool(self.event), urgent) for m in messages
-        )
+        cause = self.event.id if self.event else 0
+        return tuple(Envelope(self.chat, m, self.language, cause, urgent) for m in messages)
 
     # Writing
 

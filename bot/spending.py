@@ -33,11 +33,10 @@ def price(model: str, usage: Mapping[str, Any]) -> float:
     fresh, written, read = _inputs(usage)
     if "haiku-5" in model and fresh + written + read > 100_000:
         rate_in, rate_out = rate_in * 5, rate_out * 5
-    tokens = (fresh + 1.25 * written + 0.1 * read) * rate_in + usage.get(
-        "output_tokens", 0
-    ) * rate_out
+    weighed_in = fresh + 1.25 * written + 0.1 * read
+    millionths = weighed_in * rate_in + usage.get("output_tokens", 0) * rate_out
     searches = (usage.get("server_tool_use") or {}).get("web_search_requests") or 0
-    return float(tokens / 1e6 + searches * _WEB_SEARCH)
+    return float(millionths / 1e6 + searches * _WEB_SEARCH)
 
 
 def estimate(model: str, request_bytes: int) -> float:

@@ -1,5 +1,6 @@
 """One streamed call to the Messages API, through the SDK."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,7 @@ import msgspec
 
 from bot.chat import Problem
 from bot.endpoint import Endpoint
+from knowledge.secrets import redact
 
 Json = dict[str, Any]
 _CAUSES = {
@@ -22,6 +24,8 @@ _CAUSES = {
     "overloaded_error": "busy",
 }
 _STATUSES = {401: "key", 402: "credit", 403: "key", 404: "unknown", 413: "too_long", 429: "busy"}
+
+logging.getLogger("anthropic").setLevel(logging.INFO)  # Its debug lines hold whole prompts.
 
 
 class Passing(Problem):
@@ -45,12 +49,14 @@ class Message:
 
 
 def connect(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
+    """Given an address and a key, the SDK takes neither from the environment or a profile."""
+    is_remote = endpoint.kind == "claude"
     return anthropic.AsyncAnthropic(
-        base_url=endpoint.base_url or None,
-        api_key=endpoint.api_key or "none",
+        base_url=endpoint.base_url,
+        api_key=endpoint.api_key,
         max_retries=0,  # Its own retries miss mid-stream failures, and wait without limit.
-        timeout=anthropic.Timeout(120 if endpoint.kind == "claude" else 600, connect=10),
-        http_client=anthropic.DefaultAioHttpClient(),
+        timeout=anthropic.Timeout(120 if is_remote else 600, connect=10),
+        http_client=anthropic.DefaultAioHttpClient(trust_env=is_remote),  # No proxy on loopback.
     )
 
 
@@ -70,7 +76,7 @@ async def stream(
         raise Passing("model.slow") from None
     except (anthropic.APIConnectionError, httpx2.TransportError):
         raise Passing("model.unreachable") from None
-    except (msgspec.DecodeError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, AttributeError):
         raise Passing("model.garbled") from None
     if message.stop in ("", "schema_enforcement_failed"):
         raise Passing("model.garbled")
@@ -79,7 +85,7 @@ async def stream(
 def _take(event: Json, message: Message) -> None:
     match event["type"]:
         case "message_start":
-            message.usage |= event["message"].get("usage") or {}
+            message.usage |= _counts(event["message"])
         case "content_block_start":
             message.blocks.append(event["content_block"])
         case "content_block_delta":
@@ -88,12 +94,16 @@ def _take(event: Json, message: Message) -> None:
             _extend(message.blocks[-1], event["delta"])
         case "message_delta":
             message.stop = event["delta"].get("stop_reason") or ""
-            message.usage |= {k: v for k, v in (event.get("usage") or {}).items() if v}
+            message.usage |= _counts(event)
             for block in message.blocks:
                 if (arguments := block.pop("partial_json", "")) and message.stop != "max_tokens":
                     block["input"] = msgspec.json.decode(arguments)
         case "error":
             raise _refusal(500, event, {})
+
+
+def _counts(holder: Json) -> Json:
+    return {name: count for name, count in (holder.get("usage") or {}).items() if count}
 
 
 def _extend(block: Json, delta: Json) -> None:
@@ -107,11 +117,13 @@ def _extend(block: Json, delta: Json) -> None:
 def _refusal(status: int, body: object, headers: Any) -> Problem:
     error = body.get("error") if isinstance(body, dict) else None
     error = error if isinstance(error, dict) else {}
-    detail = str(error.get("message", status))[:200]
+    detail = redact(str(error.get("message", status)))[:200]
     cause = _CAUSES.get(error.get("type", "")) or _STATUSES.get(status)
     if cause == "busy" or (not cause and (status >= 500 or status in (408, 409))):
         wait = headers.get("retry-after", "")
         return Passing(f"model.{cause or 'down'}", float(wait) if wait.isdecimal() else 0)
     if "too long" in detail or "context size" in detail:
         cause = "too_long"
+    elif "credit balance" in detail:
+        cause = "credit"
     return Problem(f"model.{cause or 'rejected'}", detail=detail)

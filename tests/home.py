@@ -174,10 +174,28 @@ class Home:
         command = ["git", "-C", str(self.path / "knowledge"), *arguments]
         return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
 
+    def stored(self):
+        """All that Heedful has written, as text: state.db with its free pages, files and git."""
+        files = [*self.path.glob("state.db*"), *self.path.glob("knowledge/**/*.md")]
+        # Closing state.db in this process would drop SQLite's locks.
+        raw = subprocess.run(["cat", *files], capture_output=True, check=True).stdout
+        return raw.decode(errors="replace") + self.git("log", "-p", "--all")
+
+    def rows(self):
+        """What state.db holds now."""
+        tables = self.core.db.database.tables
+        return repr([self.core.db.run(f"SELECT * FROM {t.name}").fetchall() for t in tables])
+
     @property
     def prompt(self):
         """The newest request to the reply model."""
         return self.model.of("reply")[-1]
+
+
+async def until(condition, seconds=30):
+    async with asyncio.timeout(seconds):
+        while not condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
 
 
 def finding(text, quote, action="add", **fields):

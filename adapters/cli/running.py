@@ -5,7 +5,7 @@ import gc
 import logging
 import signal
 import sys
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import AbstractContextManager, asynccontextmanager, suppress
 
 from filelock import FileLock, Timeout
@@ -27,49 +27,38 @@ log = logging.getLogger(__name__)
 
 async def chat(settings: Settings) -> None:
     wiring.start_logging(settings, to_file=True)
+    mode: wiring.Mode = "interactive" if sys.stdin.isatty() else "piped"
     with _claimed(settings, "terminal"):
         terminal = wiring.platform("terminal", settings)
-        async with wiring.opened(
-            settings, "interactive" if sys.stdin.isatty() else "piped", [terminal]
-        ) as core:
+        async with wiring.opened(settings, mode, [terminal]) as core:
             owner = core.people.get(OWNER)
             core.db.people.update(owner, language=owner.language or wiring.terminal_language())
             async with running(core, drain=0) as inbox:
                 await terminal.run(inbox)
+                if mode == "piped":  # Nobody is waiting to leave, so the last receipts are shown.
+                    await inbox.idle()
+                    inbox.resume()
+                    await inbox.idle()
 
 
 async def serve(settings: Settings) -> None:
-    from adapters import http
-
     wiring.start_logging(settings, to_file=False)
     if not (names := wiring.configured(settings)):
         raise Problem("cli.no_platform")
-    stop, failed = asyncio.Event(), set[str]()
     with _claimed(settings, "serve"):
         platforms = [wiring.platform(name, settings) for name in names]
-        async with wiring.opened(settings, "serve", platforms) as core, running(core) as inbox:
-            core.model.client  # noqa: B018  Importing the SDK takes a second, which no webhook can spare.
+        async with wiring.opened(settings, "serve", platforms) as core:
+            core.model.client  # noqa: B018  The SDK's import takes a second; no webhook can wait.
             gc.freeze()  # Full collections would otherwise walk the SDKs' classes, for up to 90 ms.
-            for number in (signal.SIGTERM, signal.SIGINT):
-                with suppress(NotImplementedError):
-                    asyncio.get_running_loop().add_signal_handler(number, stop.set)
-            async with http.listening(settings, platforms, failed), asyncio.TaskGroup() as group:
-                tasks = [
-                    group.create_task(_receive(p, inbox, failed, stop, len(names)))
-                    for p in platforms
-                ]
-                _announce(core, names)
-                await stop.wait()
-                for task in tasks:
-                    task.cancel()
-    if len(failed) == len(names):
-        raise Problem("cli.all_failed")
+            async with running(core) as inbox:
+                await _listen(core, inbox)
 
 
 @asynccontextmanager
 async def running(core: Core, drain: float = DRAIN) -> AsyncIterator[Inbox]:
     inbox = Inbox(core)
     jobs = asyncio.create_task(Runner(core, inbox).run())
+    inbox.resume()
     try:
         yield inbox
     finally:
@@ -79,9 +68,23 @@ async def running(core: Core, drain: float = DRAIN) -> AsyncIterator[Inbox]:
         await asyncio.gather(*(platform.close() for platform in core.platforms.values()))
 
 
-async def _receive(
-    platform: Platform, inbox: Inbox, failed: set[str], stop: asyncio.Event, total: int
-) -> None:
+async def _listen(core: Core, inbox: Inbox) -> None:
+    """Receive until a signal says to stop, or every platform has failed."""
+    from adapters import http
+
+    platforms, failed = list(core.platforms.values()), set[str]()
+    async with http.listening(core.settings, platforms, failed):
+        receiving = asyncio.gather(*(_receive(platform, inbox, failed) for platform in platforms))
+        for number in (signal.SIGTERM, signal.SIGINT):
+            with suppress(NotImplementedError):
+                asyncio.get_running_loop().add_signal_handler(number, receiving.cancel)
+        _announce(core)
+        with suppress(asyncio.CancelledError):
+            await receiving
+            raise Problem("cli.all_failed")
+
+
+async def _receive(platform: Platform, inbox: Inbox, failed: set[str]) -> None:
     """One platform's failure leaves the others running."""
     try:
         await platform.run(inbox)
@@ -90,24 +93,18 @@ async def _receive(
     except Exception:
         log.exception("%s stopped.", platform.name)
     failed.add(platform.name)
-    if len(failed) == total:
-        stop.set()
 
 
-def _announce(core: Core, names: Sequence[str]) -> None:
-    language = wiring.terminal_language()
-    print(
-        plain(language, "cli.serving", names=", ".join(names), home=core.settings.home), flush=True
-    )
-    known = {*core.settings.owner, *(account.id for account in core.people.accounts_of(OWNER))} - {
-        TERMINAL
-    }
-    if not known:
+def _announce(core: Core) -> None:
+    _print("cli.serving", names=", ".join(core.platforms), home=core.settings.home)
+    paired = [account for account in core.people.accounts_of(OWNER) if account.id != TERMINAL]
+    if not (core.settings.owner or paired):
         core.db.codes.delete("person = ?", OWNER)
-        print(
-            plain(language, "cli.pairing", code=codes.issue(core.db, OWNER), hours=codes.HOURS),
-            flush=True,
-        )
+        _print("cli.pairing", code=codes.issue(core.db, OWNER), hours=codes.HOURS)
+
+
+def _print(key: str, **values: object) -> None:
+    print(plain(wiring.terminal_language(), key, **values), flush=True)
 
 
 def _claimed(settings: Settings, role: str) -> AbstractContextManager[object]:

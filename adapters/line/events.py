@@ -69,6 +69,10 @@ class Unsend(_Shape, frozen=True):
     message_id: str
 
 
+class Left(_Shape, frozen=True):
+    members: tuple[Source, ...] = ()
+
+
 class Event(_Shape, frozen=True):
     type: str
     timestamp: int
@@ -79,6 +83,7 @@ class Event(_Shape, frozen=True):
     message: Message | None = None
     postback: Postback | None = None
     unsend: Unsend | None = None
+    left: Left = Left()
 
     @property
     def chat(self) -> Chat:
@@ -120,7 +125,7 @@ def _without_nulls(value: object) -> object:
 
 
 def translate(events: Iterable[Event]) -> list[Incoming]:
-    found = list(filter(None, map(_incoming, events)))
+    found = [each for event in events for each in _incoming(event)]
     # LINE has no captions: words that arrive with a file follow it as a message of their own.
     last = {(each.chat, each.sender): each for each in found if each.kind == "message"}
     return [
@@ -131,7 +136,7 @@ def translate(events: Iterable[Event]) -> list[Incoming]:
     ]
 
 
-def _incoming(event: Event) -> Incoming | None:
+def _incoming(event: Event) -> list[Incoming]:
     chat, message, sender = event.chat, event.message, event.source.user_id
     base = Incoming(
         key=event.webhook_event_id
@@ -142,14 +147,15 @@ def _incoming(event: Event) -> Incoming | None:
         ticket=ticket(event.reply_token, event.timestamp / 1000),
     )
     if event.postback:
-        return replace(base, kind="tap", text=event.postback.data)
+        return [replace(base, kind="tap", text=event.postback.data)]
     if event.unsend:
-        return replace(base, kind="unsend", message_id=event.unsend.message_id)
+        return [replace(base, kind="unsend", message_id=event.unsend.message_id)]
     if message and event.type == "messageEdited":
-        return replace(_message(base, message), kind="edit", attachments=())
-    if not message or event.type != "message":
-        return None
-    return _message(base, message)
+        return [replace(_message(base, message), kind="edit", attachments=())]
+    if message and event.type == "message":
+        return [_message(base, message)]
+    gone = (member.user_id for member in event.left.members)
+    return [replace(base, key=f"{base.key}:{id}", kind="left", sender=id) for id in gone]
 
 
 def _message(base: Incoming, message: Message) -> Incoming:

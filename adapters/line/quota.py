@@ -22,7 +22,7 @@ class Quota:
 
     async def read(self) -> None:
         async with self._reading:
-            if time.time() - self._read_at < FRESH:
+            if abs(time.time() - self._read_at) < FRESH:
                 return
             quota = await self._api.call("get_message_quota")
             if quota.value is None:

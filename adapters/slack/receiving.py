@@ -28,6 +28,9 @@ class Listeners:
     async def reaction(self, event: Json, body: Json) -> None:
         self._store(await self._translator.reaction(event), body["team_id"])
 
+    async def left(self, event: Json, body: Json) -> None:
+        self._host.receive(self._translator.left(event, body["event_id"]))
+
     async def command(self, ack: AsyncAck, body: Json) -> None:
         self._host.receive(self._translator.command(body))
         await ack()
@@ -74,6 +77,7 @@ def bolt_app(client: Client, directory: Directory, host: Host, me: AsyncSlackRes
     app.event("message")(listeners.message)
     app.event("app_mention")(listeners.message)
     app.event("reaction_added")(listeners.reaction)
+    app.event("member_left_channel")(listeners.left)
     app.event("app_home_opened")(listeners.opened)
     app.event(_ANY)(listeners.other)
     app.command(_ANY)(listeners.command)

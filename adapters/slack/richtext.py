@@ -4,25 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from adapters.plaintext import plain_text
+from adapters.plaintext import lines_of, parse, plain_text
 from adapters.slack.client import Json
 
 SECTION, QUOTE = {"type": "rich_text_section"}, {"type": "rich_text_quote"}
 CODE = {"type": "rich_text_preformatted"}
-_DEPTH = 20  # The parser drops whatever is nested deeper.
-_PARSER = (
-    MarkdownIt("commonmark", {"html": False, "maxNesting": _DEPTH})
-    .enable(["table", "strikethrough"])
-    .disable(["reference", "text_join"])
-)
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
 _ADDRESS = re.compile(r"(https?://(?:[\w#-'*-;=?@~!]|\([\w%-]*\))+(?<![.,;:!?'*]))", re.ASCII)
 _LINKABLE = re.compile(r"(?:https?://|mailto:)\S{1,2000}$")
-# CommonMark does not see bold in **注意：**內容, which is how models write Chinese.
-_CJK_BOLD = re.compile(r"\*\*(?=[^*]*[\u3000-\u9fff\uff00-\uffef])([^*\s](?:[^*]*[^*\s])?)\*\*")
 
 
 class Span(NamedTuple):
@@ -37,11 +28,9 @@ class Paragraph(NamedTuple):
 
 
 def from_markdown(markdown: str) -> list[Paragraph]:
-    tokens = _PARSER.parse(markdown)
-    inner = (child for token in tokens for child in token.children or ())
-    if any(token.level >= _DEPTH - 1 for token in (*tokens, *inner)):
+    if not (tree := parse(markdown)):
         return [Paragraph(SECTION, [Span(markdown)])]
-    return list(_paragraphs(Node(tokens), SECTION, re.split(r"\r\n?|\n", markdown)))
+    return list(_paragraphs(tree, SECTION, lines_of(markdown)))
 
 
 def from_draft(draft: str) -> list[Paragraph]:
@@ -51,10 +40,10 @@ def from_draft(draft: str) -> list[Paragraph]:
 
 def fenced_code(draft: str) -> str | None:
     """The code in a draft that is one fenced block."""
-    tokens = _PARSER.parse(draft) if draft.lstrip().startswith(("```", "~~~")) else []
-    if [token.type for token in tokens] != ["fence"]:
+    tree = parse(draft) if draft.lstrip().startswith(("```", "~~~")) else None
+    if not tree or [node.type for node in tree.children] != ["fence"]:
         return None
-    return tokens[0].content.removesuffix("\n")
+    return tree.children[0].content.removesuffix("\n")
 
 
 def _paragraphs(parent: Node, shape: Json, source: list[str]) -> Iterator[Paragraph]:
@@ -102,8 +91,7 @@ def _spans(parent: Node, styles: tuple[str, ...]) -> Iterator[Span]:
 def _span(node: Node, styles: tuple[str, ...]) -> Iterator[Span]:
     match node.type:
         case "text":
-            for index, text in enumerate(_CJK_BOLD.split(node.content)):
-                yield from _linked(text, styles + ("bold",) * (index % 2))
+            yield from _linked(node.content, styles)
         case "softbreak" | "hardbreak":
             yield Span("\n", styles)
         case "link" | "image":

@@ -47,6 +47,10 @@ class Translator:
             **self._directory.person(user),
         )
 
+    def left(self, event: Json, event_id: str) -> Incoming:
+        chat = chat_in(event["channel"], event["user"])
+        return Incoming(key=event_id, chat=chat, sender=event["user"], at=time.time(), kind="left")
+
     def command(self, body: Json) -> Incoming:
         return Incoming(
             key=f"command:{body['trigger_id']}",

@@ -32,6 +32,9 @@ class Translator:
         if message.migrate_to_chat_id or message.migrate_from_chat_id:
             old, new = message.migrate_from_chat_id, message.migrate_to_chat_id
             return moved(str(old or message.chat_id), str(new or message.chat_id))
+        if (gone := message.left_chat_member) and not gone.is_bot:
+            left = self._message(update.update_id, message)
+            return replace(left, kind="left", chat=_chat(message.chat), **_person(gone))
         if _from_a_bot(message):
             return None
         event = self._message(update.update_id, message)

@@ -10,7 +10,6 @@ from uuid import uuid4
 from adapters.terminal.attaching import read_file
 from adapters.terminal.choices import Choices
 from adapters.terminal.lines import CHAT, Lines
-from adapters.terminal.pipe import Pipe
 from bot.chat import Attachment, Chat, Delivery, Host, Incoming, Outcome, Outgoing, Preview
 from bot.settings import Settings
 
@@ -69,4 +68,6 @@ def _view(stdin: TextIO, stdout: TextIO) -> View:
         from adapters.terminal.screen import Screen
 
         return Screen(stdin, stdout)
+    from adapters.terminal.pipe import Pipe
+
     return Pipe(stdin, stdout)

@@ -34,6 +34,13 @@ async def anywhere(request, tmp_path, clock):
         yield home
 
 
+@pytest.fixture(params=["telegram", "slack", "line"])
+async def app(request, tmp_path, clock):
+    """For a dialogue that needs other people, groups or quotes."""
+    async with Home(tmp_path, [request.param], clock) as home:
+        yield home
+
+
 @pytest.fixture
 async def home(tmp_path, clock):
     """For what the core decides alike on every platform."""

@@ -32,11 +32,12 @@ class Say:
 
 @dataclass
 class Fail:
-    """An HTTP status, or "overloaded", "cut" or "eof" in the middle of the stream."""
+    """An HTTP status, or, in mid-stream, "overloaded", "cut", "eof", "junk" or "hang"."""
 
     how: int | str
     kind: str = "api_error"
     retry_after: str = ""
+    message: str = "Failed"
 
 
 def use(name, /, **arguments):
@@ -102,6 +103,10 @@ class Claude:
     def of(self, task="reply"):
         return [request for request in self.requests if request.task == task]
 
+    def fault(self, body):
+        """Why Claude would refuse this request; empty if it would not."""
+        return _fault(body) or self._unbound_thinking(body)
+
     async def _handle(self, http):
         try:
             body = await http.json()
@@ -110,7 +115,7 @@ class Claude:
                 http.headers.get("authorization", "")[7:],
             ):
                 return _error(Fail(401, "authentication_error"))
-            if fault := _fault(body) or self._unbound_thinking(body):
+            if fault := self.fault(body):
                 self.refusals.append(fault)
                 return _error(Fail(400, "invalid_request_error"), fault)
             return await self._answer(http, body)
@@ -157,9 +162,13 @@ class Claude:
             add("content_block_start", index=0, content_block={"type": "text", "text": "Half an "})
             if answer.how == "overloaded":
                 add("error", error={"type": "overloaded_error", "message": "Overloaded"})
+            if answer.how == "junk":
+                pending.append("event: message_delta\ndata: [{]\n\n")
             await flush()
             if answer.how == "cut":
                 http.transport.abort()
+            if answer.how == "hang":
+                await asyncio.Future()
             return
         await asyncio.sleep(answer.delay)
         for index, (block, deltas) in enumerate(self._blocks(request, answer)):
@@ -273,7 +282,7 @@ def _is_plain(schema):
     )
 
 
-def _error(fail, message="Failed"):
-    body = {"type": "error", "error": {"type": fail.kind, "message": message}}
+def _error(fail, message=""):
+    body = {"type": "error", "error": {"type": fail.kind, "message": message or fail.message}}
     headers = {"retry-after": fail.retry_after} if fail.retry_after else {}
     return web.json_response(body, status=fail.how, headers=headers)

@@ -214,6 +214,10 @@ class LineStage:
         message = {"type": "text", "id": message_id, "text": text, "quoteToken": "q"}
         await self.post(self.event("messageEdited", user, group, message=message))
 
+    async def leave(self, user, group):
+        members = [{"type": "user", "userId": user}]
+        await self.post(self.event("memberLeft", "", group, left={"members": members}))
+
     async def redeliver(self):
         await self.post(self.last_event | {"deliveryContext": {"isRedelivery": True}})
 
@@ -226,7 +230,7 @@ class LineStage:
     def event(self, kind, user, group=None, **fields):
         place = "user" if not group else "room" if group.startswith("R") else "group"
         source = {"type": place, f"{place}Id": group} | ({"userId": user} if user else {})
-        if kind != "unsend":
+        if kind not in ("unsend", "memberLeft"):
             fields["replyToken"] = token = uuid4().hex
             self._tokens[token] = group or user, time.time() + self.token_life
         if kind in ("message", "postback"):

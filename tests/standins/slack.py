@@ -223,6 +223,9 @@ class SlackStage:
         stone = {"subtype": "tombstone", "user": "USLACKBOT", "ts": message_id}
         return await self._changed_message(channel, old, "message_changed", message=stone)
 
+    async def leave(self, user, group):
+        await self.event({"type": "member_left_channel", "user": user, "channel": group})
+
     async def open_app(self, user, tab="home"):
         event = {"type": "app_home_opened", "user": user, "channel": self.channel(user), "tab": tab}
         await self.event(event)

@@ -201,6 +201,9 @@ class TelegramStage:
         message |= {"text": text, "entities": entities_in(text), "edit_date": int(time.time())}
         await self.push({"edited_message": message})
 
+    async def leave(self, user, group):
+        await self.post(self.user(1), group=group, left_chat_member=self._person(user))
+
     async def upgrade(self, group, new, *, announce=True):
         """Turn a group into a supergroup, which has a new id."""
         self._upgraded[int(group)] = int(new)
