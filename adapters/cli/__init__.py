@@ -1,5 +1,6 @@
 """The `heedful` command. Each subcommand imports what it needs only when it runs."""
 
+import gc
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Literal
@@ -182,7 +183,7 @@ def import_path(path: Path, space: Space = "", yes: Yes = False, as_json: Json =
 
 @app.command()
 def export(
-    what: Literal["claude", "agents", "log"],
+    what: Annotated[Literal["claude", "agents", "log"], Argument(help="claude, agents or log.")],
     to: Annotated[Path | None, Option(help="Write to this path.")] = None,
     space: Space = "",
 ) -> None:
@@ -218,4 +219,5 @@ def mcp() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Importing and reading files make many objects but little garbage.
     app()

@@ -20,7 +20,7 @@ from knowledge.repository import FormatError
 from knowledge.secrets import redact
 
 T = TypeVar("T")
-FAILURES = (Problem, FormatError, GitError, Unreadable, OSError, sqlite3.Error)
+FAILURES = (Problem, FormatError, GitError, Unreadable, OSError, sqlite3.Error, UnicodeError)
 
 
 def run(work: Callable[[Settings], Coroutine[Any, Any, T]]) -> T:
@@ -43,6 +43,8 @@ def run(work: Callable[[Settings], Coroutine[Any, Any, T]]) -> T:
 def explain(error: Exception, language: str) -> str:
     if isinstance(error, Problem):
         return plain(language, error.key, **error.values)
+    if isinstance(error, UnicodeError):
+        return plain(language, "cli.bad_text")
     if isinstance(error, FormatError):
         return plain(language, "cli.newer_format", path=error)
     return plain(

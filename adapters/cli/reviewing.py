@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from adapters.cli.desk import as_text, desk, show_said, words
 from adapters.cli.errors import explain
-from adapters.cli.output import ask, is_attended, show, show_json, show_lines
+from adapters.cli.output import ask, is_attended, show, show_json
 from bot import commands
 from bot.chat import Button, Outgoing, Problem
 from bot.records import Decision
@@ -13,6 +13,7 @@ from bot.review import cards, deciding, decisions, digest
 from bot.scene import Scene
 from bot.settings import Settings
 
+PAGE = 20
 _LISTED = "printed"  # The mark that holds the ids of the last list, in order.
 
 
@@ -20,17 +21,15 @@ async def review(settings: Settings, yes: bool, as_json: bool) -> None:
     async with desk(settings) as scene:
         waiting = await digest.refresh(scene, digest.spaces_to_review(scene))
         due = [decision for decision in waiting if decision.due <= time.time()]
-        scene.set_mark(_LISTED, [decision.id for decision in due])
-        numbered = list(enumerate(due, 1))
         if as_json:
-            show_json([_record(scene, decision, number) for number, decision in numbered])
-        elif due and is_attended() and not yes:
-            for number, decision in numbered:
+            show_json([_record(scene, decision, number) for number, decision in _list(scene, due)])
+        elif not due:
+            show(words(scene, "digest.nothing"))
+        elif is_attended() and not yes:
+            for number, decision in _list(scene, due):
                 await _put_to_owner(scene, cards.item(scene, decision, number))
         else:
-            lines = [f"{as_text(cards.item(scene, d, n).text)}\n{d.id}\n" for n, d in numbered]
-            hint = [words(scene, "cli.decide_how")] if due else []
-            show_lines([*lines, *hint], words(scene, "digest.nothing"))
+            _show_page(scene, due)
 
 
 async def decide(settings: Settings, verdict: deciding.Verdict, items: Sequence[str]) -> int:
@@ -54,6 +53,19 @@ async def decide(settings: Settings, verdict: deciding.Verdict, items: Sequence[
 async def undo(settings: Settings, change: str) -> None:
     async with desk(settings) as scene:
         await commands.run(scene, f"/undo {change}")
+
+
+def _list(scene: Scene, due: Sequence[Decision]) -> list[tuple[int, Decision]]:
+    scene.set_mark(_LISTED, [decision.id for decision in due])
+    return list(enumerate(due, 1))
+
+
+def _show_page(scene: Scene, due: Sequence[Decision]) -> None:
+    for number, decision in _list(scene, due[:PAGE]):
+        show(f"{as_text(cards.item(scene, decision, number).text)}\n{decision.id}\n")
+    if len(due) > PAGE:
+        show(words(scene, "digest.more", count=len(due) - PAGE))
+    show(words(scene, "cli.decide_how"))
 
 
 def _record(scene: Scene, decision: Decision, number: int) -> dict[str, object]:

@@ -38,6 +38,8 @@ async def list_sources(settings: Settings, as_json: bool) -> None:
 
 
 async def add(settings: Settings, address: str) -> None:
+    if not address.strip():
+        raise Problem("cli.no_address")
     async with desk(settings) as scene:
         await sensing.follow(scene, _absolute_if_folder(address))
 
@@ -66,16 +68,13 @@ def sources_of(scene: Scene) -> list[Source]:
 
 
 def _absolute_if_folder(address: str) -> str:
-    if not address.strip():
-        raise Problem("cli.no_sources")
-    return (
-        str(Path(address).resolve()) if "://" not in address and Path(address).is_dir() else address
-    )
+    is_folder = "://" not in address and Path(address).is_dir()
+    return str(Path(address).resolve()) if is_folder else address
 
 
 def _origin(source: Source) -> str:
     """The rest of an address can be a secret, as a private calendar's is."""
-    return urlsplit(source.address).hostname or source.address
+    return urlsplit(source.address).hostname or source.kind
 
 
 def _line(source: Source) -> str:
@@ -94,5 +93,5 @@ def _comparison_record(compared: results.Comparison) -> dict[str, object]:
         "metric": compared.metric,
         "with": compared.given,
         "without": compared.without,
-        "helps": compared.helps if compared.is_enough else None,
+        "verdict": compared.verdict,
     }
