@@ -40,7 +40,13 @@ def _pattern(texts: list[str]) -> re.Pattern[bytes]:
     titles = {name for name in map(file_name, texts) if len(name) > 3}
     forms = {*texts, *titles, *(text.replace("'", "''") for text in texts)}
     words = (form.encode().split() for form in sorted(forms, key=len, reverse=True))
-    return re.compile(b"|".join(rb"\s+".join(map(re.escape, w)) for w in words), re.IGNORECASE)
+    return re.compile(b"|".join(map(_whole, words)), re.IGNORECASE)
+
+
+def _whole(words: list[bytes]) -> bytes:
+    """A note called "Ana" is not in "banana"."""
+    start, end = (rb"\b" * edge.isalnum() for edge in (words[0][:1], words[-1][-1:]))
+    return start + rb"\s+".join(map(re.escape, words)) + end
 
 
 def _rewrite(old: IO[bytes], new: IO[bytes], pattern: re.Pattern[bytes]) -> None:

@@ -143,7 +143,8 @@ def test_it_asks_to_be_refilled_only_when_new_or_of_another_version():
     db = Database(memory=True)
     first = Index(db)
     first.add([row(1, "apples")])
-    assert first.is_new
+    assert first.is_new and Index(db).is_new
+    first.mark_filled()
     assert not Index(db).is_new
     assert found(Index(db), "apples") == ["1"]
     db.execute("UPDATE search_version SET version = 0")

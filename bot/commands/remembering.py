@@ -1,46 +1,48 @@
 """Commands about facts, threads, notes and reminders."""
 
+import re
 from contextlib import suppress
+
+from msgspec import Struct
 
 from bot import replies
 from bot.chat import Outgoing, Problem
 from bot.memory import facts, forgetting, ingesting, recall, reminders
+from bot.records import Change
 from bot.scene import Scene
 from knowledge.bullets import ME, THREADS, Bullet
 from knowledge.edits import Edit
 from knowledge.entries import one_line
+from knowledge.search import Row
+from knowledge.search.query import excerpt
+from knowledge.words import fold
 from prompts import joined, tagged
 
 SHOWN = 60
+_DELETE, _DONE = ("delete", "remove", "删除", "移除"), ("done", "完成", "已完成")
+_LINE = re.compile(r"(\d{1,4}|[fth]-[a-z0-9]+)(?:[.、]?\s+|$|(?=删除$|完成$))")
+
+
+class Placing(Struct):
+    section: facts.Section
+    replaces: str = ""
 
 
 async def remember(scene: Scene, text: str, section: facts.Section | None = None) -> None:
     """Their words are saved as they are. The model only says where, and what they replace."""
     if not text:
         raise Problem("fact.what")
-    fact = facts.Fact(text, text, section or "me")
-    known = "\n".join(
-        f"{b.id}: {b.text}"
-        for name in (ME, THREADS)
-        for b in scene.here().bullets(name)
-        if not b.done
-    )
-    with suppress(Problem):
-        material = joined(
-            tagged("notice", known[-8000:], about="known"), tagged("words", text[:2000])
-        )
-        placed = await scene.core.model.ask("place_fact", facts.Placing, scene.person.id, material)
-        fact.section, fact.replaces = section or placed.section, placed.replaces
-    if edits := facts.edits_for(
-        scene, fact, text, scene.event.id if scene.event else 0, scene.today
-    ):
+    facts.as_written(scene, text, scene.today)  # Refuses a long one before any model is paid.
+    placed = await _place(scene, text)
+    fact = facts.Fact(text, text, section or placed.section, placed.replaces)
+    if edits := facts.edits_for(scene, fact, text, max(scene.events, default=0), scene.today):
         await facts.save(scene, scene.change_id("remember"), edits)
     else:
         scene.tell("fact.known")
 
 
 async def forget(scene: Scene, words: str) -> None:
-    await forgetting.forget(scene, words, sure=True)
+    await forgetting.forget(scene, words)
 
 
 async def me(scene: Scene, argument: str) -> None:
@@ -51,16 +53,31 @@ async def threads(scene: Scene, argument: str) -> None:
     await _sheet(scene, THREADS, argument)
 
 
+def undo_latest(scene: Scene, change: Change | None) -> bool:
+    """A bare /undo must not reach past a reminder or a /forget to `change`. True if it is done."""
+    if forgetting.was_just_used(scene):
+        raise Problem("forget.no_undo")
+    changed = max(change.events, default=0) if change else 0
+    here = (r for r in reminders.of(scene) if r.place.key == scene.chat.key)
+    newest = max(here, key=lambda reminder: reminder.events, default=None)
+    if newest and max(newest.events, default=0) > changed:
+        reminders.cancel(scene, newest.id)
+        return True
+    return False
+
+
 async def search(scene: Scene, query: str) -> None:
     rows = await recall.search(scene, query, scene.reach, limit=8) if query else []
     if not rows:
         raise Problem("fact.not_found")
-    days = (f"{scene.local(row.time):%Y-%m-%d}" if row.time else "" for row in rows)
-    lines = (
-        scene.text("fact.hit", day=day, who=r.speaker, text=one_line(r.text)[:200])
-        for day, r in zip(days, rows, strict=True)
+    scene.said.append(Outgoing("\n".join(_hit(scene, row, query) for row in rows)))
+
+
+def _hit(scene: Scene, row: Row, query: str) -> str:
+    day = f"{scene.local(row.time):%Y-%m-%d}" if row.time else ""
+    return scene.text(
+        "fact.hit", day=day, who=row.speaker, text=one_line(excerpt(row.text, query, 200))
     )
-    scene.said.append(Outgoing("\n".join(lines)))
 
 
 async def file_back(scene: Scene, event: str) -> None:
@@ -95,51 +112,63 @@ async def snooze(scene: Scene, argument: str) -> None:
     reminders.snooze(scene, id, int(minutes) if minutes.isdecimal() else 60)
 
 
+async def _place(scene: Scene, text: str) -> Placing:
+    material = joined(tagged("notice", facts.listed(scene), about="known"), tagged("words", text))
+    with suppress(Problem):
+        return await scene.core.model.ask("place_fact", Placing, scene.person.id, material)
+    return Placing("me")
+
+
 async def _sheet(scene: Scene, file: str, argument: str) -> None:
     """With no argument it shows the file. "2 new words", "2 done" and "2 delete" change a line."""
-    bullets = [bullet for bullet in scene.here().bullets(file) if not bullet.done]
-    which, _, change = argument.partition(" ")
-    chosen = next((b for n, b in enumerate(bullets, 1) if which in (str(n), b.id)), None)
-    if not argument:
-        _show(scene, file, bullets)
-    elif not (chosen and change):
-        await remember(scene, argument, "me" if file == ME else "todo")
-    elif change.lower() in ("delete", "刪除", "删除"):
-        id = scene.change_id("remove")
-        await scene.change(
-            id,
-            f"Remove {chosen.id}",
-            [Edit(chosen, None)],
-            scene.notice("fact.retracted", scene.button("undo", f"undo {id}"), text=chosen.text),
-        )
+    line = _LINE.match(fold(argument))
+    chosen = _numbered(scene, file).get(line[1]) if line else None
+    change = argument[line.end() :] if line else argument
+    if not change:
+        _show(scene, file)
+    elif chosen:
+        edit = Edit(chosen, _changed(scene, chosen, change))
+        await facts.save(scene, scene.change_id("remember"), [edit])
+    elif line and (line[1] in _numbered(scene, file) or fold(change) in (*_DELETE, *_DONE)):
+        raise Problem("fact.no_line", line=line[1], name=file.removesuffix(".md"))
     else:
-        finished = change.lower() in ("done", "完成")
-        fact = facts.Fact(change, change, replaces=chosen.id, done=finished)
-        edits = facts.edits_for(
-            scene, fact, change, scene.event.id if scene.event else 0, scene.today
-        )
-        if not edits:
-            raise Problem("fact.known")
-        moved = [
-            e
-            if e.before
-            else Edit(None, e.entry.but(file=chosen.file, section=chosen.section, done=chosen.done))
-            for e in edits
-        ]
-        await facts.save(scene, scene.change_id("remember"), moved)
+        await remember(scene, argument, "me" if file == ME else "todo")
 
 
-def _show(scene: Scene, file: str, bullets: list[Bullet]) -> None:
-    name = "me" if file == ME else "threads"
+def _open(scene: Scene, file: str) -> dict[str, Bullet]:
+    return {bullet.id: bullet for bullet in scene.here().bullets(file) if not bullet.done}
+
+
+def _numbered(scene: Scene, file: str) -> dict[str, Bullet | None]:
+    """By id, and by the numbers last shown, which do not shift when a line goes."""
+    bullets = _open(scene, file)
+    shown: list[str] = scene.mark(f"shown:{file}", [])
+    ids = dict.fromkeys((*shown, *bullets))
+    return {**bullets, **{str(n): bullets.get(id) for n, id in enumerate(ids, 1)}}
+
+
+def _changed(scene: Scene, bullet: Bullet, change: str) -> Bullet | None:
+    if fold(change) in _DELETE:
+        return None
+    if fold(change) not in _DONE:
+        text, event = facts.as_written(scene, change, scene.today), max(scene.events, default=0)
+        return bullet.but(text=text, grade="A", day=scene.today, event=event)
+    if bullet.file.lower() == ME:
+        raise Problem("fact.edit_me")
+    return bullet.but(done=True, day=scene.today)
+
+
+def _show(scene: Scene, file: str) -> None:
+    name, bullets = file.removesuffix(".md"), _open(scene, file)
     if not bullets:
         raise Problem(f"fact.no_{name}")
-    lines = [
-        scene.text(
-            "fact.line" if b.grade in "AB" else "fact.guessed_line",
-            number=n,
-            text=b.text,
-            day=b.day or "–",
-        )
-        for n, b in list(enumerate(bullets, 1))[-SHOWN:]
-    ]
-    scene.said.append(Outgoing("\n".join([*lines, "", scene.text(f"fact.edit_{name}")])))
+    scene.set_mark(f"shown:{file}", list(bullets))
+    lines = [_line(scene, n, bullet) for n, bullet in enumerate(bullets.values(), 1)]
+    earlier = [scene.text("fact.earlier", count=SHOWN, file=file)] * (len(lines) > SHOWN)
+    hint = scene.text(f"fact.edit_{name}")
+    scene.said.append(Outgoing("\n".join([*lines[-SHOWN:], "", *earlier, hint])))
+
+
+def _line(scene: Scene, number: int, bullet: Bullet) -> str:
+    key = "fact.line" if bullet.grade in "AB" else "fact.guessed_line"
+    return scene.text(key, number=number, text=bullet.text, day=scene.here().day_of(bullet))

@@ -1,5 +1,6 @@
 """A failed batch is tried a few times. After that it waits until something is added to it."""
 
+import asyncio
 import logging
 import time
 from collections.abc import Iterator
@@ -33,6 +34,9 @@ def attempt(db: Store, batch: str, newest: object) -> Iterator[None]:
     )
     try:
         yield
+    except asyncio.CancelledError:  # It gave way to a reply, or to shutting down.
+        db.set_mark(f"tried:{batch}", [newest, count, 0])
+        raise
     except Problem as problem:
         log.warning("%s failed: %s", batch, problem.key)
     else:

@@ -11,11 +11,20 @@ from filelock import FileLock, Timeout
 
 from bot.core import Core
 from bot.inbox import Inbox
-from bot.jobs import briefing, compiling, polling, sweeping, weekly
+from bot.jobs import briefing, compiling, keeping, polling, sweeping, syncing, weekly
 from bot.memory import recall, reminders
 
 Job = Callable[[Core], Awaitable[None]]
-JOBS: tuple[Job, ...] = (sweeping.run, compiling.run, polling.run, briefing.run, weekly.run)
+JOBS: tuple[Job, ...] = (
+    sweeping.run,
+    compiling.run,
+    polling.run,
+    keeping.run,
+    briefing.run,
+    weekly.run,
+    syncing.run,
+)
+_GIVE_WAY = (sweeping.run, compiling.run, keeping.run)  # They take up again where they were.
 TICK = 1.0  # Seconds between looks at the inbox, the outbox and the reminders.
 JOB_TICKS = 5
 log = logging.getLogger(__name__)
@@ -29,8 +38,7 @@ class Runner:
 
     async def run(self) -> None:
         core = self._core
-        if core.index.is_new:
-            recall.rebuild(core)
+        recall.ensure_index(core)
         core.spawn(core.changes.settle([], core.spending.today))  # Finishes the journal.
         try:
             for tick in count():
@@ -49,7 +57,7 @@ class Runner:
         """Do everything that is due now, and wait for it to be delivered."""
         self._tick(with_jobs=False)
         for job in JOBS if self._has_lease() else ():
-            await self._start(job)
+            await asyncio.wait([self._start(job)])
         self._inbox.resume()
         await self._inbox.idle()
 
@@ -58,12 +66,19 @@ class Runner:
         try:
             if self._has_lease():
                 reminders.send_due(core)
-                shares_one_model = core.model.kind != "claude" and core.answering
-                for job in JOBS if with_jobs and not shares_one_model else ():
-                    self._start(job)
+                self._run_jobs(start=with_jobs)
             self._inbox.resume()
         except sqlite3.Error as error:
             log.error("state.db cannot be written: %s", error)
+
+    def _run_jobs(self, *, start: bool) -> None:
+        """A local model answers one call at a time, and a reply goes first."""
+        if self._core.model.kind != "claude" and self._core.answering:
+            for task in filter(None, map(self._running.get, _GIVE_WAY)):
+                task.cancel()
+        elif start:
+            for job in JOBS:
+                self._start(job)
 
     def _has_lease(self) -> bool:
         if not self._lease.is_locked:

@@ -1,28 +1,33 @@
 """Facts and threads. Code grades each one by how far it rests on the person's own words."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from bot.chat import Problem
+from bot.chat import Outgoing, Problem
 from bot.learning.evidence import is_quoted, support
+from bot.memory import summaries
+from bot.memory.targets import naming
+from bot.memory.wording import gist, graded
 from bot.records import Decision
 from bot.review import cards, decisions
 from bot.scene import Scene
 from knowledge.bullets import ME, THREADS, Bullet
-from knowledge.chinese import has_han
 from knowledge.dates import absolute
 from knowledge.edits import Edit
-from knowledge.entries import digest
-from knowledge.words import terms
+from knowledge.entries import Grade, digest, one_line
+from knowledge.notes import Note
+from knowledge.words import is_character, terms
 
 MAX_FACT = 500
-THEIR_WORDS = 0.5  # The share of a fact's words that they must have used for it to count as said.
+RESTATED = 0.6  # A guess that shares this much with a known fact is that fact, recalled.
 PLAN_FROM = 3  # An automatic change that rewrites or removes this many entries needs approval.
 Section = Literal["me", "focus", "todo", "waiting"]
 _HEADINGS = {"me": "", "focus": "Focus", "todo": "To do", "waiting": "Waiting for"}
+_SPEAKER = re.compile(r".{0,80}? \(([\w-]+)\): ")
 
 
 class Fact(Struct):
@@ -33,57 +38,49 @@ class Fact(Struct):
     done: Annotated[bool, Meta(description="The thread in `replaces` is finished")] = False
 
 
-class Placing(Struct):
-    section: Section
-    replaces: str = ""
+def known(scene: Scene) -> list[Bullet]:
+    return [b for name in (ME, THREADS) for b in scene.here().bullets(name) if not b.done]
+
+
+def listed(scene: Scene) -> str:
+    """What is known, for a model that may name a line to replace. Threads get their own share."""
+    sheets = ((b for b in known(scene) if b.file.lower() == name) for name in (ME, THREADS))
+    return "\n".join("\n".join(f"{b.id}: {b.text}" for b in s)[-6000:] for s in sheets).strip()
 
 
 def edits_for(scene: Scene, fact: Fact, words: str, event: int, day: date) -> list[Edit]:
     """None for what they did not say, such as the bot's own words, or what is known already."""
-    if not is_quoted(fact.quote, words):
+    if not (fact.quote == words or is_quoted(fact.quote, words)):
         return []
-    known = [bullet for name in (ME, THREADS) for bullet in scene.here().bullets(name)]
-    old = next((bullet for bullet in known if bullet.id == fact.replaces), None)
+    old = next((bullet for bullet in known(scene) if bullet.id == fact.replaces), None)
+    if old and event and old.event > event:  # They have said something newer since.
+        return []
     if fact.done:
-        return (
-            [Edit(old, old.but(done=True, day=day))]
-            if old and old.file != ME and not old.done
-            else []
-        )
-    new = _bullet(scene, fact, words, event, day)
-    twin = next((b for b in known if terms(b.text) == terms(new.text) and not b.done), None)
-    if twin and (twin.grade == "A" or new.grade != "A"):
-        return [Edit(old, None)] if old and old is not twin and new.grade == "A" else []
-    outdated = [b for b in dict.fromkeys((old, twin)) if b and (new.grade == "A" or b.grade != "A")]
-    return [*(Edit(bullet, None) for bullet in outdated), Edit(None, new)]
+        return [Edit(old, old.but(done=True, day=day))] if old and _is_thread(old) else []
+    if not (wording := graded(fact.text, fact.quote, words)):
+        return []
+    new = _bullet(scene, fact.section, *wording, event, day)
+    return _superseding(known(scene), None if old and _is_anothers(scene, old) else old, new)
+
+
+def as_written(scene: Scene, text: str, day: date) -> str:
+    """With absolute dates and no secrets; in a group, with who said it."""
+    if len(text) > MAX_FACT:
+        raise Problem("fact.too_long", count=MAX_FACT)
+    speaker = "" if scene.chat.direct else f"{scene.person.name} ({scene.person.id}): "
+    return one_line(speaker + absolute(scene.core.redact(text), day))
 
 
 async def save(scene: Scene, id: str, edits: Sequence[Edit], *, trusted: bool = True) -> bool:
     """Commit with a receipt, or else ask a steward. Returns whether it is saved."""
-    entry = edits[-1].entry
     if trusted and scene.may(*edits):
-        gone = [e.before.text for e in edits[:-1] if e.before]
-        key = (
-            "fact.done"
-            if getattr(entry, "done", False)
-            else "fact.updated"
-            if gone
-            else "fact.saved"
+        await scene.change(
+            id, f"Remember {edits[-1].entry.id}", edits, _receipt(scene, id, edits), job="chat"
         )
-        receipt = scene.notice(
-            key, scene.button("undo", f"undo {id}"), text=entry.text, old="; ".join(gone)
-        )
-        await scene.change(id, f"Remember {entry.id}", edits, receipt, job="chat")
+        drop_from_summaries(scene, edits)
         return True
-    question = Decision(
-        kind="remember",
-        subject=id,
-        space=scene.space,
-        text=entry.text[:1500],
-        approve=tuple(edits),
-        events=scene.events,
-    )
-    if offered := decisions.offer(scene.core, question):
+    text = edits[0].entry.text if len(edits) == 1 and not edits[0].before else _plan(edits)
+    if offered := _offer(scene, "remember", id, text, edits, "chat", scene.events):
         scene.said.append(cards.question(scene, offered))
     return False
 
@@ -94,45 +91,107 @@ async def save_quietly(
     """What a job found. It sends no receipt, so a sweeping change is put to the person instead."""
     edits = list({edit.entry.ref: edit for edit in edits}.values())
     id = f"{job}-{digest(scene.space, events)}"
-    if sum(bool(edit.before) for edit in edits) >= PLAN_FROM:
-        plan = "\n".join(f"{'+' if edit.after else '−'} {edit.entry.text[:200]}" for edit in edits)
-        question = Decision(
-            kind="plan",
-            subject=id,
-            space=scene.space,
-            text=plan,
-            approve=tuple(edits),
-            events=tuple(events),
-        )
-        decisions.offer(scene.core, question)
+    if needs_approval(edits):
+        _offer(scene, "plan", id, _plan(edits), edits, job, events)
     elif edits:
-        await scene.change(
-            id,
-            f"Update {', '.join(sorted({e.entry.file for e in edits}))}",
-            edits,
-            job=job,
-            events=events,
-        )
+        title = f"Update {', '.join(sorted({edit.entry.file for edit in edits}))}"
+        await scene.change(id, title, edits, job=job, events=events)
+        drop_from_summaries(scene, edits)
 
 
-def _bullet(scene: Scene, fact: Fact, words: str, event: int, day: date) -> Bullet:
-    translated = has_han(fact.quote) and not has_han(fact.text)  # Names keep their script.
-    text = fact.quote if translated or not fact.text.strip() else fact.text
-    if len(text) > MAX_FACT:
-        raise Problem("fact.too_long", count=MAX_FACT)
-    grade = "A" if support(text, words) >= THEIR_WORDS or text == words else "C"
-    text = absolute(scene.core.redact(text), day)
-    if not scene.chat.direct:
-        text = f"{scene.person.name} ({scene.person.id}): {text}".strip()
-    done = False if fact.section in ("todo", "waiting") else None
-    file = ME if fact.section == "me" else THREADS
+def needs_approval(edits: Sequence[Edit]) -> bool:
+    return sum(bool(edit.before) for edit in edits) >= PLAN_FROM
+
+
+def drop_from_summaries(scene: Scene, edits: Sequence[Edit]) -> None:
+    """Or a fact that was superseded or taken back would still reach the prompt."""
+    kept = {term for edit in edits if edit.after for term in terms(edit.after.text)}
+    for old in (edit.before for edit in edits if isinstance(edit.before, Bullet)):
+        if gone := {term for term in naming(old.text) - kept if not is_character(term)}:
+            summaries.prune(scene.core, old.space, lambda s: _repeats(s, gone))
+
+
+def _repeats(sentence: str, words: set[str]) -> bool:
+    return 2 * len(words.intersection(terms(sentence))) >= len(words)
+
+
+def _is_thread(bullet: Bullet) -> bool:
+    return bullet.file.lower() == THREADS
+
+
+def _is_anothers(scene: Scene, bullet: Bullet) -> bool:
+    """In a group, what one member says of themselves does not outdate what another said."""
+    speaker = _SPEAKER.match(bullet.text)
+    is_personal = not (scene.chat.direct or _is_thread(bullet))
+    return bool(is_personal and speaker and speaker[1] != scene.person.id)
+
+
+def _superseding(others: list[Bullet], old: Bullet | None, new: Bullet) -> list[Edit]:
+    twin = next((bullet for bullet in others if gist(bullet.text) == gist(new.text)), None)
+    if new.grade != "A":  # A guess may replace only another guess.
+        if twin or any(support(new.text, b.text) >= RESTATED for b in others if b is not old):
+            return []
+        return [*([Edit(old, None)] if old and old.grade == "C" else []), Edit(None, new)]
+    if twin and twin.grade == "A":
+        return [Edit(old, None)] if old and old is not twin else []
+    return [*(Edit(bullet, None) for bullet in {old, twin} if bullet), Edit(None, new)]
+
+
+def _bullet(
+    scene: Scene, section: Section, text: str, grade: Grade, event: int, day: date
+) -> Bullet:
     return Bullet.new(
         scene.space,
-        file,
-        text,
+        ME if section == "me" else THREADS,
+        as_written(scene, text, day),
         grade=grade,
         day=day,
         event=event,
-        section=_HEADINGS[fact.section],
-        done=done,
+        section=_HEADINGS[section],
+        done=False if section in ("todo", "waiting") else None,
     )
+
+
+def _receipt(scene: Scene, id: str, edits: Sequence[Edit]) -> Outgoing:
+    new, old = edits[-1].after, "; ".join(edit.before.text for edit in edits if edit.before)
+    if not isinstance(new, Bullet):
+        key = "retracted"
+    elif new.done or new.grade == "C":
+        key = "done" if new.done else "guessed"
+    else:
+        key = "updated" if old else "saved"
+    undo = scene.button("undo", f"undo {id}")
+    return scene.notice(f"fact.{key}", undo, text=edits[-1].entry.text, old=old)
+
+
+def _offer(
+    scene: Scene,
+    kind: str,
+    id: str,
+    text: str,
+    edits: Sequence[Edit],
+    job: str,
+    events: Sequence[int],
+) -> Decision | None:
+    question = Decision(
+        kind=kind,
+        subject=id,
+        space=scene.space,
+        text=text,
+        approve=tuple(edits),
+        action={"job": job},
+        events=tuple(events),
+    )
+    return decisions.offer(scene.core, question)
+
+
+def _plan(edits: Sequence[Edit]) -> str:
+    return "\n".join(one_line(_step(edit))[:200] for edit in edits)
+
+
+def _step(edit: Edit) -> str:
+    before, after = edit.before, edit.after
+    if isinstance(after, Note):
+        return f"+ {after.title}: {after.text.removeprefix(before.text if before else '')}"
+    sign = "−" if not after else "✓" if isinstance(after, Bullet) and after.done else "+"
+    return f"{sign} {edit.entry.text}"

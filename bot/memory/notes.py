@@ -8,7 +8,7 @@ from bot.learning.evidence import bare
 from bot.scene import Scene
 from knowledge.edits import Edit
 from knowledge.entries import Grade, file_name
-from knowledge.notes import Note
+from knowledge.notes import PROTECTED, Note, links
 from knowledge.words import keywords
 
 NoteType = Literal["project", "reference", "user", "feedback"]
@@ -52,32 +52,34 @@ class Notebook:
         folder: str = "notes",
     ) -> Note:
         scene, text = self._scene, self._scene.core.redact(text)[:MAX_NOTE]
-        if not (old := self.find(title)):
-            fields = {
-                "grade": grade,
-                "topic": topic,
-                "created": scene.today,
-                "sources": tuple(sources),
-            }
-            return self.put(
-                None, Note.new(scene.space, scene.core.redact(title), text, type, folder, **fields)
-            )
-        known = bare(old.text)
-        fresh = [part.strip() for part in re.split(r"\n\s*\n", text) if bare(part) not in known]
-        if not fresh:
-            return old
-        added = Note.read_body("\n\n".join([old.text, f"## {scene.today}", *fresh]).splitlines())
-        return self.put(
-            old,
-            old.but(
-                **added,
-                updated=scene.today,
-                grade=max(old.grade, grade),  # Later letters are weaker.
-                sources=tuple(dict.fromkeys((*old.sources, *sources))),
-            ),
-        )
+        if old := self.find(title):
+            return self._add_to(old, text, grade, sources)
+        new = Note.new(scene.space, scene.core.redact(title), text, type, folder, grade=grade)
+        return self.put(None, new.but(topic=topic, created=scene.today, sources=tuple(sources)))
+
+    def instructs(self, note: Note) -> bool:
+        """Whether the note is read as the person's own word, so that outside text stays out."""
+        linked = (self._space.note(t) for rule in self._space.rules for t in links(rule.text))
+        return note.type in PROTECTED or any(other and other.id == note.id for other in linked)
 
     def put(self, before: Note | None, after: Note) -> Note:
         earlier = self._edits.get(after.id)
         self._edits[after.id] = Edit(earlier.before if earlier else before, after)
         return after
+
+    def _add_to(self, old: Note, text: str, grade: Grade, sources: Sequence[str]) -> Note:
+        """An archived note comes back. One that was taken back as wrong starts afresh."""
+        today, is_wrong = self._scene.today, old.grade == "D"
+        known = "" if is_wrong else bare(old.text)
+        fresh = [part.strip() for part in re.split(r"\n\s*\n", text) if bare(part) not in known]
+        if not fresh:
+            return old
+        parts = fresh if is_wrong else [old.text, f"## {today}", *fresh]
+        new = old.but(
+            **Note.read_body("\n\n".join(parts).splitlines()),
+            updated=today,
+            status=old.status if old.live else "",
+            grade=grade if is_wrong else max(old.grade, grade),  # Later letters are weaker.
+            sources=tuple(dict.fromkeys((*old.sources, *sources))),
+        )
+        return self.put(old, new)

@@ -3,31 +3,34 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, time
+from pathlib import Path
 
 from bot import replies
 from bot.core import Core
 from bot.records import Event, Turn
 from bot.scene import Scene
-from knowledge.entries import digest
+from knowledge.entries import digest, new_id
 from knowledge.notes import Note
 from knowledge.search import Row
+from knowledge.shelves import Survey
 
 BOT = "Heedful"
 PASSAGE = 1500  # A note is indexed in passages of this many characters.
-_BATCH = 50  # Notes indexed before replies get a turn.
+_BATCH = 50  # Passages indexed before replies get a turn.
 
 
 async def search(scene: Scene, query: str, spaces: Sequence[str], limit: int = 10) -> list[Row]:
+    ensure_index(scene.core)
     for name in spaces:
         await follow_notes(scene.core, name)
-    return scene.core.index.search(query[:1000], spaces, now=scene.now, limit=limit)
+    return scene.core.index.search(query, spaces, now=scene.now, limit=limit)
 
 
 def note_of(scene: Scene, row: Row) -> Note | None:
-    kind, _, rest = row.id.partition(":")
-    found = (
-        scene.core.repository.space(row.space).find(rest.split(":")[-2]) if kind == "note" else None
-    )
+    if not row.id.startswith("note:"):
+        return None
+    id = row.id.removeprefix(f"note:{row.space}:").rpartition(":")[0]
+    found = scene.core.repository.space(row.space).find(id)
     return found if isinstance(found, Note) else None
 
 
@@ -41,14 +44,8 @@ def reply_id(turn: int) -> str:
 
 def turn_rows(turn: Turn, name: str) -> Iterator[Row]:
     if turn.words and not turn.root:
-        yield Row(
-            words_id(turn.id),
-            turn.space,
-            turn.at,
-            name or turn.person,
-            turn.words[:20_000],
-            turn.chat,
-        )
+        speaker, words = name or turn.person, turn.words[:20_000]
+        yield Row(words_id(turn.id), turn.space, turn.at, speaker, words, turn.chat)
     if turn.reply and not turn.rejected:
         text = replies.text_of(replies.parse(turn.reply))
         yield Row(reply_id(turn.id), turn.space, turn.at, BOT, text, turn.chat)
@@ -65,40 +62,53 @@ def event_row(event: Event) -> Row:
     return Row(event_id(event.id), event.space, event.at, event.details.title, text, event.chat)
 
 
+def ensure_index(core: Core) -> None:
+    """Refill an index that was deleted, or is of another version."""
+    if core.index.is_new:
+        rebuild(core)
+
+
 def rebuild(core: Core) -> None:
-    with core.db.transaction():
+    db = core.db
+    with db.transaction():
         core.index.clear()
-        core.db.run("DELETE FROM marks WHERE id LIKE 'indexed:%'")
-        names = {person.id: person.name for person in core.db.people.where()}
-        for turn in core.db.turns.where("event"):
-            core.index.add(turn_rows(turn, names.get(turn.person, "")))
-        core.index.add(
-            map(
-                event_row,
-                core.db.events.where("kind IN ('item', 'result', 'imported') AND text != ''"),
-            )
-        )
-    core.indexed.clear()
+        db.run("DELETE FROM marks WHERE id GLOB 'indexed:*'")
+        names = {person.id: person.name for person in db.people.where()}
+        turns = db.turns.where("event")
+        core.index.add(row for t in turns for row in turn_rows(t, names.get(t.person, "")))
+        logged = db.events.where("kind IN ('item', 'result', 'imported') AND text != ''")
+        core.index.add(map(event_row, logged))
+        core.index.mark_filled()
 
 
 async def follow_notes(core: Core, name: str) -> None:
-    """Index the notes that changed since the last look, whoever changed them."""
-    notes = await asyncio.to_thread(lambda: core.repository.space(name, every_note=True).notes)
-    if core.indexed.get(name) is notes:
+    """Index the notes that changed, whoever changed them. While none has, none is even read."""
+    mark, stamp = f"indexed:{name}", await asyncio.to_thread(_stamp, core.repository.root / name)
+    if stamp == (before := core.db.mark(mark, "")):
         return
-    before: dict[str, list[str]] = core.db.mark(f"indexed:{name}", {})
-    passages = {note.id: list(_passages(note)) for note in notes if note.live}
-    now = {id: [digest(row) for row in rows] for id, rows in passages.items()}
-    changed = [id for id in before.keys() | now.keys() if before.get(id) != now.get(id)]
+    passages = await asyncio.to_thread(_passages_by_id, core, name)
+    indexed = {row.id: row for row in core.index.rows_under(f"note:{name}:")}
+    changed = [id for id in indexed | passages if indexed.get(id) != passages.get(id)]
     for start in range(0, len(changed), _BATCH):
         with core.db.transaction():
-            for id in changed[start : start + _BATCH]:
-                core.index.remove(f"note:{name}:{id}:{n}" for n in range(len(before.get(id, ()))))
-                core.index.add(passages.get(id, ()))
+            if core.db.mark(mark, "") != before:  # Another has overtaken this, with newer notes.
+                return
+            batch = changed[start : start + _BATCH]
+            core.index.remove(id for id in batch if id not in passages)
+            core.index.add(passages[id] for id in batch if id in passages)
         await asyncio.sleep(0)
-    if changed:
-        core.db.set_mark(f"indexed:{name}", now)
-    core.indexed[name] = notes
+    core.db.set_mark(mark, stamp)
+
+
+def _stamp(space: Path) -> str:
+    """Changes whenever a note does. Just after a save, the file's time cannot be relied on."""
+    survey = Survey(str(space), [folder.name for folder in space.glob("[Nn][Oo][Tt][Ee][Ss]")])
+    return new_id("unsure") if survey.unsure else digest(sorted(survey.files.items()))
+
+
+def _passages_by_id(core: Core, name: str) -> dict[str, Row]:
+    notes = core.repository.space(name, every_note=True).notes
+    return {row.id: row for note in notes if note.live for row in _passages(note)}
 
 
 def _passages(note: Note) -> Iterator[Row]:

@@ -1,53 +1,31 @@
-"""Reminders and recurring tasks, in the zone of the person who set them."""
+"""Reminders and recurring tasks, in the zone that they were set in."""
 
 import time
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import msgspec
-from cronsim import CronSim, CronSimError
 
 from bot.chat import Incoming, Problem
 from bot.core import Core
-from bot.records import Decision, Event, Reminder
+from bot.memory.schedules import first_due as first_due
+from bot.memory.schedules import next_due
+from bot.records import Decision, Details, Event, Reminder
 from bot.scene import Scene
 
 MAX_REMINDERS = 100  # For one person.
 LATE = 300  # Seconds after which a reminder says that it is late.
-SHORTEST_REPEAT = 15 * 60
-
-
-def first_due(at: str, cron: str, zone: ZoneInfo) -> float:
-    """Raises ValueError with a reason that the model can act on."""
-    now = datetime.now(zone)
-    try:
-        if cron:
-            times = CronSim(cron, now)
-            first, second = next(times).timestamp(), next(times).timestamp()
-            if second - first < SHORTEST_REPEAT:
-                raise ValueError("It may repeat at most every 15 minutes.")
-            return first
-    except (CronSimError, StopIteration):
-        raise ValueError("That is not a five-field cron expression that ever occurs.") from None
-    moment = datetime.fromisoformat(at)
-    due = (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
-    if due < now.timestamp() - 60:
-        raise ValueError("That time has passed.")
-    return due
+_UNSENT = "state != 'done' AND state = 'waiting'"  # The first half selects the partial index.
 
 
 async def add(scene: Scene, reminder: Reminder) -> None:
-    db = scene.core.db
-    if (
-        db.value("SELECT count(*) FROM reminders WHERE person = ? AND due", scene.person.id)
-        >= MAX_REMINDERS
-    ):
+    db, asked = scene.core.db, (reminder.text, reminder.due, reminder.cron)
+    count = db.value("SELECT count(*) FROM reminders WHERE person = ? AND due", scene.person.id)
+    if count >= MAX_REMINDERS:
         raise Problem("reminder.too_many", count=MAX_REMINDERS)
-    db.reminders.add(reminder)
-    key = "reminder.set_repeating" if reminder.cron else "reminder.set"
-    scene.tell(
-        key, scene.button("cancel", f"drop {reminder.id}"), text=reminder.text, when=when(reminder)
-    )
+    twins = (other for other in of(scene) if (other.text, other.due, other.cron) == asked)
+    db.reminders.add(reminder := next(twins, reminder))
+    _tell_set(scene, db.reminders.get(reminder.id) or reminder)
     may_push = getattr(scene.core.platforms.get(scene.chat.platform), "may_push", None)
     if may_push and not await may_push(scene.chat):
         scene.tell("reminder.quota")
@@ -56,7 +34,9 @@ async def add(scene: Scene, reminder: Reminder) -> None:
 
 
 async def confirmed(scene: Scene, decision: Decision) -> None:
-    await add(scene, msgspec.json.decode(decision.action["reminder"], type=Reminder))
+    reminder = msgspec.json.decode(decision.action["reminder"], type=Reminder)
+    reminder.due = next_due(reminder.cron, ZoneInfo(reminder.zone)) or reminder.due
+    await add(scene, reminder)
 
 
 def when(reminder: Reminder) -> str:
@@ -65,84 +45,107 @@ def when(reminder: Reminder) -> str:
 
 
 def of(scene: Scene) -> list[Reminder]:
-    return scene.core.db.reminders.where(
-        "person = ? AND space = ? AND due ORDER BY due", scene.person.id, scene.space
-    )
+    clause = "person = ? AND space = ? AND due ORDER BY due"
+    return scene.core.db.reminders.where(clause, scene.person.id, scene.space)
 
 
-def own(scene: Scene, id: str) -> Reminder:
+def cancel(scene: Scene, id: str) -> None:
+    reminder = _own(scene, id)
+    scene.core.db.reminders.delete("id IN (?, ?)", reminder.id, _extra_id(reminder))
+    scene.tell("reminder.cancelled", text=reminder.text)
+
+
+def snooze(scene: Scene, id: str, minutes: int) -> None:
+    """A repeating one keeps its schedule, and gets a single extra."""
+    reminder = _own(scene, id)
+    start = max(time.time(), 0 if reminder.cron else reminder.due or 0)
+    later = msgspec.structs.replace(reminder, due=start + 60 * min(max(minutes, 1), 10**6), cron="")
+    later.id = _extra_id(reminder) if reminder.cron else reminder.id
+    with scene.core.db.transaction():
+        scene.core.db.reminders.delete("id = ?", later.id)
+        scene.core.db.reminders.add(later)
+    _tell_set(scene, later)
+
+
+def send_due(core: Core) -> None:
+    """Each moves to the outbox in the transaction that advances it, so it goes out exactly once."""
+    _label_held(core)
+    for reminder in core.db.reminders.where("due <= ? ORDER BY due", time.time()):
+        person, place = core.people.get(reminder.person), reminder.place
+        if person.paused:
+            continue
+        # Nobody may be looking at a terminal by then.
+        chat = core.direct_chat(person.id) or place if place.platform == "terminal" else place
+        with core.db.transaction():
+            if core.may_reach(chat):
+                _send(Scene(core, chat, person, reminder.space), reminder)
+            core.db.reminders.update(reminder, due=next_due(reminder.cron, ZoneInfo(reminder.zone)))
+
+
+def _own(scene: Scene, id: str) -> Reminder:
     reminder = scene.core.db.reminders.get(id.lower())
     if not reminder or (reminder.person, reminder.space) != (scene.person.id, scene.space):
         raise Problem("reminder.unknown")
     return reminder
 
 
-def cancel(scene: Scene, id: str) -> None:
-    reminder = own(scene, id)
-    scene.core.db.reminders.delete("id = ?", reminder.id)
-    scene.tell("reminder.cancelled", text=reminder.text)
+def _extra_id(reminder: Reminder) -> str:
+    return f"{reminder.id}z"
 
 
-def snooze(scene: Scene, id: str, minutes: int) -> None:
-    """A repeating one keeps its schedule, and gets a single extra."""
-    reminder = own(scene, id)
-    start = max(time.time(), 0 if reminder.cron else reminder.due or 0)
-    later = msgspec.structs.replace(reminder, due=start + 60 * min(max(minutes, 1), 10**6), cron="")
-    later.id = f"{reminder.id}z" if reminder.cron else reminder.id
-    scene.core.db.reminders.delete("id = ?", later.id)
-    scene.core.db.reminders.add(later)
-    scene.tell("reminder.set", text=later.text, when=when(later))
-
-
-def send_due(core: Core) -> None:
-    """Each moves to the outbox in the transaction that advances it, so it goes out exactly once."""
-    for reminder in core.db.reminders.where("due <= ?", time.time()):
-        person = core.people.get(reminder.person)
-        if person.paused:
-            continue
-        chat = (
-            core.direct_chat(person.id) if reminder.place.platform == "terminal" else reminder.place
-        )
-        following = first_due("", reminder.cron, ZoneInfo(reminder.zone)) if reminder.cron else None
-        with core.db.transaction():
-            if chat and core.may_reach(chat):
-                _send(Scene(core, chat, person, reminder.space), reminder)
-            core.db.reminders.update(reminder, due=following)
+def _tell_set(scene: Scene, reminder: Reminder) -> None:
+    key = "reminder.set_repeating" if reminder.cron else "reminder.set"
+    button = scene.button("cancel", f"drop {reminder.id}")
+    scene.tell(key, button, text=reminder.text, when=when(reminder))
 
 
 def _send(scene: Scene, reminder: Reminder) -> None:
-    key = "reminder.late" if time.time() - (reminder.due or 0) > LATE else "reminder.due"
-    if not reminder.task or key == "reminder.late":
-        scene.tell(
-            key,
-            scene.button("snooze", f"snooze {reminder.id} 60"),
-            text=reminder.text,
-            when=when(reminder),
-        )
-        scene.keep_in_history(scene.said)
-        scene.store(urgent=True)
+    is_late = time.time() - (reminder.due or 0) > LATE
+    if is_late or not reminder.task:
+        _remind(scene, reminder, "reminder.late" if is_late else "reminder.due")
     if reminder.task:
-        accounts = scene.core.db.accounts.where(
-            "person = ?", reminder.person
-        ) + scene.core.people.accounts_of(reminder.person)
-        senders = [
-            a.id.partition(":")[2] for a in accounts if a.id.startswith(f"{scene.chat.platform}:")
-        ]
-        sender = (
-            scene.chat.id
-            if scene.chat.direct
-            else next(iter(senders), reminder.person.partition("-")[2])
-        )
-        key, now = f"task:{reminder.id}:{reminder.due}", time.time()
-        said = Incoming(key=key, chat=scene.chat, sender=sender, at=now)
-        task = Event(
-            key=key,
-            kind="task",
-            state="pending",
-            at=now,
-            platform=scene.chat.platform,
-            chat=scene.chat.key,
-            text=reminder.text,
-            incoming=said,
-        )
-        scene.core.db.events.add(task)
+        _queue_task(scene, reminder)
+
+
+def _remind(scene: Scene, reminder: Reminder, key: str) -> None:
+    """It replaces an earlier round that is still held, and carries its wording for being late."""
+    db, values = scene.core.db, {"text": reminder.text, "when": when(reminder)}
+    snooze = scene.button("snooze", f"snooze {reminder.id} 60")
+    unsent = f"{_UNSENT} AND chat = ? AND instr(envelope, ?)"
+    db.run(f"UPDATE events SET state = 'done' WHERE {unsent}", scene.chat.key, snooze.data)
+    scene.tell(key, snooze, **values)
+    scene.keep_in_history(scene.said)
+    scene.store(urgent=True)
+    if_late = Details(title=scene.text("reminder.late", **values))
+    db.run(f"UPDATE events SET details = ? WHERE {unsent}", if_late, scene.chat.key, snooze.data)
+
+
+def _label_held(core: Core) -> None:
+    clause = f"{_UNSENT} AND details NOT NULL AND at < ?"
+    for event in core.db.events.where(clause, time.time() - LATE):
+        assert event.details
+        core.db.events.update(event, text=event.details.title, details=None)
+
+
+def _queue_task(scene: Scene, reminder: Reminder) -> None:
+    """It runs with the rights of whoever set it, so in a group it comes from their account."""
+    db, chat, now = scene.core.db, scene.chat, time.time()
+    if db.events.first(
+        "state != 'done' AND state = 'pending' AND key GLOB ?", f"task:{reminder.id}:*"
+    ):
+        return
+    origin = db.events.get(min(reminder.events, default=0))
+    sender = chat.id if chat.direct else origin.said.sender if origin else ""
+    key = f"task:{reminder.id}:{reminder.due}"
+    task = Event(
+        key=key,
+        kind="task",
+        state="pending",
+        at=now,
+        platform=chat.platform,
+        chat=chat.key,
+        space=reminder.space,
+        text=reminder.text,
+        incoming=Incoming(key=key, chat=chat, sender=sender, at=now),
+    )
+    db.events.add(task)

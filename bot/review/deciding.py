@@ -8,7 +8,7 @@ import msgspec
 from bot.answering import answer
 from bot.asking import Ask
 from bot.chat import Outgoing
-from bot.memory import forgetting, reminders
+from bot.memory import facts, forgetting, purging, reminders
 from bot.records import Decision
 from bot.review import cards, decisions
 from bot.scene import Scene
@@ -17,26 +17,35 @@ from knowledge.edits import Edit
 from prompts import render
 
 Verdict = Literal["approved", "rejected", "other"]
+_REPEATABLE = ("forget", "purge", "remind")
 
 
 async def decide(scene: Scene, decision: Decision, verdict: Verdict) -> None:
-    edits = {"approved": decision.approve, "rejected": decision.reject, "other": decision.other}[
-        verdict
-    ]
+    """What can safely be repeated goes before the record of the tap, so a kill loses nothing."""
     state = "rejected" if verdict == "rejected" else "approved"
-    id, approved = decisions.change_id(decision), verdict == "approved"
-    if approved and decision.kind == "issue":  # It can be repeated safely, so it goes first.
-        edits = await _open_issue(scene, decision)
-    if approved and decision.kind == "graduate":
-        edits = tuple(Edit(edit.before, edit.entry.but(graduated=scene.today)) for edit in edits)
-    action = _ACTIONS.get(decision.kind) if approved else None
+    id, edits = decisions.change_id(decision), await _edits(scene, decision, verdict)
+    action = _ACTIONS.get(decision.kind) if verdict == "approved" else None
+    if action and decision.kind in _REPEATABLE:
+        await action(scene, decision)
     receipt = [] if action else [_receipt(scene, decision, state, edits, id)]
     ids = " ".join(edit.entry.id for edit in edits[:3])
     title = f"{'Reject' if verdict == 'rejected' else 'Approve'}: {decision.kind} {ids}"
-    made = await scene.change(id, title, edits, *receipt, job=decision.kind, events=decision.events)
+    job = decision.action.get("job", decision.kind)
+    made = await scene.change(id, title, edits, *receipt, job=job, events=decision.events)
     scene.core.db.decisions.update(decision, state=state)
-    if made and action:
+    facts.drop_from_summaries(scene, edits)
+    if made and action and decision.kind not in _REPEATABLE:
         await action(scene, decision)
+
+
+async def _edits(scene: Scene, decision: Decision, verdict: Verdict) -> Sequence[Edit]:
+    if verdict != "approved":
+        return decision.reject if verdict == "rejected" else decision.other
+    if decision.kind == "issue":
+        return await _open_issue(scene, decision)
+    if decision.kind == "graduate":
+        return [Edit(e.before, e.entry.but(graduated=scene.today)) for e in decision.approve]
+    return decision.approve
 
 
 def _receipt(
@@ -47,14 +56,12 @@ def _receipt(
     rule = decisions.rule_of(decision)
     is_named = edits and decision.kind in ("conflict", "issue", "overdue", "remember")
     about = edits[0].entry.text if is_named else rule.text if rule else ""
+    key = f"sync.{state}" if decision.kind == "sync" else f"{state}.{kind}"
+    is_on_card = said and said.kind == "tap" and decision.kind != "extend"
     return Outgoing(
-        scene.text(
-            f"{state}.{kind}", text=about[:500], scope=cards.scope(scene, rule) if rule else ""
-        ),
+        scene.text(key, text=about[:500], scope=cards.scope(scene, rule) if rule else ""),
         buttons=(scene.button("undo", f"undo {change}"),) if edits else (),
-        replaces=said.message_id
-        if said and said.kind == "tap" and decision.kind != "extend"
-        else "",
+        replaces=said.message_id if said and is_on_card else "",
     )
 
 
@@ -89,6 +96,6 @@ _ACTIONS: dict[str, Callable[[Scene, Decision], Awaitable[None]]] = {
     "remote": _call_remote,
     "write_up": _write_up,
     "forget": forgetting.confirmed,
-    "purge": forgetting.purge,
+    "purge": purging.purge,
     "remind": reminders.confirmed,
 }

@@ -10,14 +10,14 @@ from bot.chat import Problem
 from bot.locales import plain
 from bot.records import OWNER, Event
 from bot.scene import Scene
-from bot.tools import projects, reading, remote, writing
+from bot.tools import projects, reading, reminding, remote, results, writing
 from bot.tools.kit import Refusal, Tool, Use
 
 if TYPE_CHECKING:
     from bot.streaming import Message
 
 MAX_USES = 12  # In one turn.
-_ALWAYS = (*reading.TOOLS, *writing.TOOLS)
+_ALWAYS = (*reading.TOOLS, *writing.TOOLS, *reminding.TOOLS, *results.TOOLS)
 _WEB_SEARCH = {"type": "web_search_20260318", "name": "web_search", "max_uses": 3}
 
 

@@ -2,9 +2,11 @@
 
 import inspect
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
-from bot.asking import Ask
+from msgspec import Meta
+
+from bot.asking import LONG_PASTE, Ask
 from bot.learning.evidence import is_quoted, support
 from bot.records import Decision
 from bot.review import cards, decisions
@@ -12,6 +14,8 @@ from bot.scene import Scene
 from bot.schemas import schema
 
 ASKED = "Not done yet: they have been asked to confirm it."
+DONE = "Done, and they have been told. Do not repeat it."
+Quote = Annotated[str, Meta(description="Their exact words in this message that ask for it")]
 
 
 class Refusal(Exception):
@@ -33,7 +37,9 @@ class Use:
         return self.ask.outside or self.saw_outside
 
     def is_theirs(self, text: str) -> bool:
-        return not self.is_exposed or support(text, self.ask.words) == 1
+        """A long paste arrives among their words, but anyone may have written it."""
+        is_typed = len(self.ask.words) <= LONG_PASTE and support(text, self.ask.words) == 1
+        return is_typed or not self.is_exposed
 
     def ask_first(self, decision: Decision) -> str:
         decision.subject, decision.events = self.id, self.scene.events

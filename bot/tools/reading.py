@@ -7,10 +7,13 @@ from msgspec import Struct
 from bot import asking
 from bot.learning.evidence import support
 from bot.memory import recall
+from bot.scene import Scene
 from bot.tools.kit import Refusal, Tool, Use
 from knowledge.bullets import ME, THREADS
 from knowledge.notes import Note
 from knowledge.search import Row
+from knowledge.search.query import excerpt
+from prompts import inert, joined
 
 
 class Search(Struct, Tool):
@@ -28,18 +31,8 @@ class Search(Struct, Tool):
             clause = """space = ? AND (kind = 'result' OR state = 'picked') AND text != ''
                         ORDER BY at DESC LIMIT 20"""
             rows = list(map(recall.event_row, scene.core.db.events.where(clause, scene.space)))
-        bullets = (
-            b for space in scene.spaces() for name in (ME, THREADS) for b in space.bullets(name)
-        )
-        facts = [
-            f"[{b.id} {b.day or ''}] {b.text}"
-            for b in bullets
-            if b.grade in "AB" and support(self.query, b.text) >= 0.5
-        ]
-        return (
-            "\n\n".join(filter(None, [*facts[-5:], *(_hit(use, row) for row in rows)]))
-            or "Nothing found."
-        )
+        found = [*_facts(scene, self.query)[-5:], *(_hit(use, row, self.query) for row in rows)]
+        return joined(*found) or "Nothing found."
 
 
 class ReadNote(Struct, Tool):
@@ -74,17 +67,25 @@ class ReadPage(Struct, Tool):
         return await asking.read_page(use.scene, use.ask, self.url)
 
 
-def _hit(use: Use, row: Row) -> str:
+def _facts(scene: Scene, query: str) -> list[str]:
+    """A long me.md is not all in the prompt."""
+    bullets = (b for space in scene.spaces() for name in (ME, THREADS) for b in space.bullets(name))
+    found = (b for b in bullets if b.grade in "AB" and support(query, b.text) >= 0.5)
+    return [f"[{b.id} {b.day or ''}{' done' * bool(b.done)}] {b.text}" for b in found]
+
+
+def _hit(use: Use, row: Row, query: str) -> str:
     if note := recall.note_of(use.scene, row):
         is_elsewhere = note.type == "feedback" and note.topic not in ("", use.scene.topic)
-        return "" if is_elsewhere else _note(use, note, row.text[:700])
+        return "" if is_elsewhere else _note(use, note, excerpt(row.text, query))
     heading = f"{use.scene.local(row.time):%Y-%m-%d} {row.speaker}"
-    if row.id.startswith("event:"):
-        use.ask.addresses |= set(asking.ADDRESS.findall(row.text.rpartition("\n")[2]))
-        return use.ask.add_outside(row.text[:700], heading)
-    turn = use.scene.core.db.turns.get(row.id.partition(":")[2])
-    use.ask.outside |= bool(turn and turn.outside)
-    return f"{heading}: {row.text[:700]}"
+    db, (kind, _, id) = use.scene.core.db, row.id.partition(":")
+    if kind == "event":
+        event = db.events.get(id)
+        use.ask.addresses |= {event.details.url} - {""} if event and event.details else set()
+    elif not ((turn := db.turns.get(id)) and turn.outside):
+        return f"{heading}: {inert(excerpt(row.text, query))}"
+    return use.ask.add_outside(excerpt(row.text, query), heading)
 
 
 def _note(use: Use, note: Note, text: str) -> str:
@@ -94,7 +95,7 @@ def _note(use: Use, note: Note, text: str) -> str:
     return (
         use.ask.add_outside(text, f"{heading}, unverified")
         if note.grade == "C"
-        else f"{heading}\n{text}"
+        else f"{heading}\n{inert(text)}"
     )
 
 

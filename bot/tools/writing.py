@@ -1,25 +1,19 @@
 """Tools that write. Each needs the person's own words, and code sends the receipt."""
 
-from typing import Annotated, ClassVar, Literal
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
-from bot.db import as_json
 from bot.learning.lessons import Lesson
 from bot.learning.reflection import learn
-from bot.memory import facts, feedback, reminders, results
+from bot.memory import facts, feedback
 from bot.memory.notes import Notebook, NoteType
-from bot.outside import Result
-from bot.records import Decision, Reminder
-from bot.tools.kit import ASKED, Refusal, Tool, Use
+from bot.memory.wording import graded
+from bot.records import Decision
+from bot.tools.kit import ASKED, DONE, Quote, Refusal, Tool, Use
 from knowledge.bullets import Bullet
-from knowledge.entries import digest
 from knowledge.notes import Note
 from knowledge.rules import Rule
-
-Quote = Annotated[str, Meta(description="Their exact words in this message that ask for it")]
-_DONE = "Done, and they have been told. Do not repeat it."
 
 
 class Learn(Struct, Tool):
@@ -50,7 +44,7 @@ class Learn(Struct, Tool):
             isinstance(edit.after, Rule) and edit.after.live for edit in change.edits
         ):
             use.ask.backed.add("saved")
-            return _DONE
+            return DONE
         return ASKED
 
 
@@ -64,25 +58,30 @@ class Remember(facts.Fact, Tool):
         scene = use.scene
         assert scene.event
         edits = facts.edits_for(scene, self, use.ask.words, scene.event.id, scene.today)
-        trusted = use.is_theirs(self.text) and not (use.ask.outside and self.replaces)
+        if not edits and self.done:
+            raise Refusal("No open thread has the id in `replaces`.")
+        if not (edits or graded(self.text, self.quote, use.ask.words)):
+            raise Refusal("Nothing was saved: they did not say that.")
+        worded = self.quote if self.done else self.text
+        trusted = use.is_theirs(worded) and not (use.ask.outside and self.replaces)
         if edits and not await facts.save(scene, use.id, edits, trusted=trusted):
             return ASKED
         use.ask.backed.add("saved")
-        return _DONE if edits else "That is saved already."
+        return DONE if edits else "That is saved already."
 
 
 class Retract(Struct, Tool):
     """They say that something you remembered is wrong. Takes it back."""
 
     name: ClassVar[str] = "retract"
-    id: Annotated[str, Meta(description="Of the fact, thread or note")]
+    id: Annotated[str, Meta(description="Of the fact or thread, or a note's title")]
     quote: Quote
     cause: feedback.Cause
     wrong: Annotated[str, Meta(description="In a note: the exact wrong sentence")] = ""
 
     async def run(self, use: Use) -> str:
         use.require_quote(self.quote)
-        scene, entry = use.scene, use.scene.here().find(self.id)
+        scene, entry = use.scene, use.scene.here().find(self.id) or use.scene.here().note(self.id)
         if not isinstance(entry, Bullet | Note | Rule):
             raise Refusal("Nothing here has that id.")
         edits = await feedback.retraction(scene, entry, self.wrong, self.quote, self.cause)
@@ -93,8 +92,9 @@ class Retract(Struct, Tool):
             )
         receipt = scene.notice("fact.retracted", scene.button("undo", f"undo {use.id}"), text=text)
         await scene.change(use.id, f"Retract {entry.id}", edits, receipt, job="chat")
+        facts.drop_from_summaries(scene, edits)
         use.ask.backed.add("saved")
-        return _DONE
+        return DONE
 
 
 class SaveNote(Struct, Tool):
@@ -109,13 +109,16 @@ class SaveNote(Struct, Tool):
 
     async def run(self, use: Use) -> str:
         use.require_quote(self.quote)
+        if not (self.title.strip() and self.text.strip()):
+            raise Refusal("A note needs a title and some text.")
         scene, notebook = use.scene, Notebook(use.scene)
         note = notebook.write(
             self.title, self.text, self.type, "C", [f"event {n}" for n in scene.events], scene.topic
         )
         if not notebook.edits:
+            use.ask.backed.add("saved")
             return "That note says so already."
-        is_harmless = note.type not in ("user", "feedback") or not use.is_exposed
+        is_harmless = not (use.is_exposed and notebook.instructs(note))
         if not (is_harmless and scene.stewards()):
             text = f"{note.title}\n{self.text[:1500]}"
             return use.ask_first(
@@ -128,115 +131,7 @@ class SaveNote(Struct, Tool):
         )
         await scene.change(use.id, f"Write note {note.id}", notebook.edits, receipt, job="chat")
         use.ask.backed.add("saved")
-        return _DONE
+        return DONE
 
 
-class Metric(Struct):
-    name: Annotated[str, Meta(description="In English, such as likes or views")]
-    value: float
-
-
-class RecordResult(Struct, Tool):
-    """They reported how a published piece did, in words or in a screenshot."""
-
-    name: ClassVar[str] = "record_result"
-    piece: Annotated[str, Meta(description="Its title; empty for the latest draft")]
-    metrics: list[Metric]
-
-    async def run(self, use: Use) -> str:
-        if (
-            not (use.scene.stewards() and self.metrics)
-            or use.ask.repeated
-            or (use.ask.outside and not use.ask.blocks)
-        ):
-            raise Refusal(
-                "Results come from a steward's own words or screenshot, or from /results."
-            )
-        reported = Result(
-            self.piece, {metric.name.lower()[:30]: metric.value for metric in self.metrics}
-        )
-        tied = await results.record(use.scene, [reported], last_draft=True)
-        use.scene.tell("result.recorded", count=1, tied=tied)
-        use.ask.backed.add("saved")
-        return _DONE
-
-
-class Remind(Struct, Tool):
-    """Set a reminder or a recurring task. Give `at` or `cron`, in their local time."""
-
-    name: ClassVar[str] = "remind"
-    text: str
-    quote: Quote
-    at: Annotated[str, Meta(description="As in 2027-03-01T09:00")] = ""
-    cron: str = ""
-    task: Annotated[bool, Meta(description="`text` is a request for you to carry out then")] = False
-    zone: Annotated[str, Meta(description="IANA zone, only if they named a place")] = ""
-
-    async def run(self, use: Use) -> str:
-        use.require_quote(self.quote)
-        scene = use.scene
-        try:
-            zone = ZoneInfo(self.zone) if self.zone else scene.zone
-            due = reminders.first_due(self.at, self.cron, zone)
-        except (ValueError, ZoneInfoNotFoundError, OSError) as error:
-            raise Refusal(f"Not set: {error}") from None
-        text = scene.core.redact(self.text)[: facts.MAX_FACT]
-        reminder = Reminder(
-            id=f"m-{digest(use.id)[:6]}",
-            person=scene.person.id,
-            space=scene.space,
-            place=scene.chat,
-            text=text,
-            due=due,
-            cron=self.cron,
-            zone=zone.key,
-            task=self.task,
-            events=scene.events,
-        )
-        if not use.is_theirs(text):
-            shown, action = f"{reminders.when(reminder)} {text}", {"reminder": as_json(reminder)}
-            return use.ask_first(
-                Decision(
-                    kind="remind",
-                    space=scene.space,
-                    person=scene.person.id,
-                    text=shown,
-                    action=action,
-                )
-            )
-        await reminders.add(scene, reminder)
-        use.ask.backed |= {"scheduled", "saved"}
-        return _DONE
-
-
-class Reminders(Struct, Tool):
-    """List their reminders, or cancel or snooze one."""
-
-    name: ClassVar[str] = "reminders"
-    action: Literal["list", "cancel", "snooze"]
-    id: str = ""
-    minutes: int = 60
-
-    async def run(self, use: Use) -> str:
-        scene = use.scene
-        if self.action == "list":
-            clause = "person = ? AND space = ? ORDER BY rowid DESC LIMIT 100"
-            found = scene.core.db.reminders.where(clause, scene.person.id, scene.space)
-            return (
-                "\n".join(
-                    f"{r.id} {reminders.when(r) if r.due else 'sent'} {r.cron} {r.text}"
-                    for r in found
-                )
-                or "None."
-            )
-        if use.ask.outside or use.ask.repeated:
-            raise Refusal("Not in this turn. They can use /reminders.")
-        if self.action == "cancel":
-            reminders.cancel(scene, self.id)
-        else:
-            reminders.snooze(scene, self.id, self.minutes)
-        use.ask.backed.add("scheduled")
-        return _DONE
-
-
-TOOLS = (Learn, Remember, Retract, SaveNote, RecordResult, Remind, Reminders)
+TOOLS = (Learn, Remember, Retract, SaveNote)

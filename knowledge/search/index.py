@@ -11,12 +11,12 @@ from knowledge.search.scope import Row, Scope, indexed
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
-VERSION = 3  # Raise it when the tables or `words.terms` change.
+VERSION = 4  # Raise it when the tables or `words.terms` change.
 _SCHEMA = """
     DROP TABLE IF EXISTS search_version;
     DROP TABLE IF EXISTS search_rows;
     DROP TABLE IF EXISTS search_terms;
-    CREATE TABLE search_version (version INTEGER);
+    CREATE TABLE search_version (version INTEGER, filled INTEGER);
     CREATE TABLE search_rows (
         n INTEGER PRIMARY KEY, id TEXT UNIQUE, space TEXT, time REAL, speaker TEXT, text TEXT,
         chat TEXT
@@ -33,10 +33,24 @@ class Index:
     def __init__(self, db: "Database") -> None:
         self._db = db
         self._run("PRAGMA secure_delete = ON")  # Or forgotten text would linger in free pages.
-        versions = db["search_version"].exists() and self._run("SELECT * FROM search_version")
-        self.is_new = versions != [(VERSION,)]
-        if self.is_new:
+        if not self._is_whole():
             self.clear()
+
+    @property
+    def is_new(self) -> bool:
+        """Until `mark_filled`, so that whichever process comes next can refill it."""
+        return self._run("SELECT * FROM search_version") != [(VERSION, 1)]
+
+    def mark_filled(self) -> None:
+        with self._db.atomic():
+            self._run("UPDATE search_version SET filled = 1")
+
+    def rows_under(self, prefix: str) -> list[Row]:
+        """Those whose id starts with it."""
+        sql = (
+            "SELECT id, space, time, speaker, text, chat FROM search_rows WHERE id BETWEEN ? AND ?"
+        )
+        return [Row(*row) for row in self._run(sql, prefix, f"{prefix}\U0010ffff")]
 
     def add(self, rows: Iterable[Row]) -> None:
         """A row replaces any other with its id."""
@@ -63,7 +77,7 @@ class Index:
         with self._db.atomic():
             for statement in _SCHEMA.split(";"):
                 self._run(statement)
-            self._run("INSERT INTO search_version VALUES (?)", VERSION)
+            self._run("INSERT INTO search_version VALUES (?, 0)", VERSION)
 
     def search(
         self, query: str, spaces: Iterable[str], *, now: datetime, limit: int = 10
@@ -74,6 +88,10 @@ class Index:
         """
         scope = Scope(self._db.conn, list(spaces))
         return best_rows(Query(query, now), scope, limit) if scope.size else []
+
+    def _is_whole(self) -> bool:
+        has_tables = {"search_version", "search_rows", "search_terms"} <= {*self._db.table_names()}
+        return has_tables and self._run("SELECT version FROM search_version") == [(VERSION,)]
 
     def _put(self, row: Row) -> int:
         [(n,)] = self._run(

@@ -4,7 +4,7 @@ import re
 from datetime import datetime, time
 
 from knowledge.dates import mentions
-from knowledge.words import is_character, keywords, terms
+from knowledge.words import fold, is_character, keywords, terms
 
 LONGEST_QUERY = 1000  # Characters. The question tends to come last, so the end is kept.
 MOST_TERMS = 28
@@ -46,6 +46,14 @@ class Query:
             )
             for mention in days[:2]
         ]
+
+
+def excerpt(text: str, query: str, length: int = 700) -> str:
+    """The stretch of a long text that has the most of the query's words."""
+    wanted, folded = set(keywords(query)), fold(text)
+    starts = range(0, max(len(text) - length // 2, 1), length // 2)
+    best = max(starts, key=lambda n: len(wanted.intersection(terms(folded[n : n + length]))))
+    return "…" * bool(best) + text[best : best + length]
 
 
 def _question_in(text: str) -> str:
