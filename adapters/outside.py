@@ -52,6 +52,9 @@ class World:
             raise Problem("outside.not_github", name=repository)
         return await self._github.open_issue(repository, title, body, key)
 
+    async def closed_issues(self, repository: str) -> set[str]:
+        return await self._github.closed_issues(repository)
+
     async def read_results(self, name: str, data: bytes) -> list[Result]:
         from adapters.sources.worker import isolated
         from adapters.spreadsheets import read_results

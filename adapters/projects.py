@@ -77,6 +77,10 @@ class GitHub:
                 made, _ = await self._ask(name, "issues", new)
         return str(made["html_url"])
 
+    async def closed_issues(self, repository: str) -> set[str]:
+        issues, _ = await self._issues(_name(repository), "closed")
+        return {issue["html_url"] for issue in issues}
+
     async def close(self) -> None:
         await self._http.close()
 

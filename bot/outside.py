@@ -15,9 +15,10 @@ class Item(Struct, frozen=True, omit_defaults=True):
     key: str  # The same whenever this item is seen again.
     title: str = ""
     text: str = ""
-    url: str = ""
+    url: str = ""  # http(s), with no blanks or angle brackets.
     at: float = 0  # Unix time: when it was published, or when an appointment starts.
     all_day: bool = False
+    until: float = 0  # When an appointment ends.
 
 
 class Polled(Struct, frozen=True):
@@ -60,6 +61,9 @@ class Outside(Protocol):
 
     async def open_issue(self, repository: str, title: str, body: str, key: str) -> str:
         """Open a GitHub issue, once for each key however often asked. Returns its address."""
+
+    async def closed_issues(self, repository: str) -> set[str]:
+        """The addresses of the newest issues that have been closed."""
 
     async def read_results(self, name: str, data: bytes) -> list[Result]:
         """The rows of a CSV, TSV or .xlsx export of how posts did."""

@@ -17,21 +17,12 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 from mcp.types import TextContent, Tool
 
+from adapters.mcp.config import Config, read_config
 from bot.chat import Problem
 from bot.outside import RemoteTool
 
 FIRST_WAIT, SECONDS, RETRY_SECONDS, CHARACTERS = 5, 60, 300, 20_000
 log = logging.getLogger(__name__)
-
-
-class Config(msgspec.Struct, frozen=True):
-    command: str = ""
-    args: list[str] = []
-    env: dict[str, str] = {}
-    url: str = ""
-    headers: dict[str, str] = {}
-    groups: bool = False
-    disabled: bool = False
 
 
 class Servers:
@@ -48,7 +39,9 @@ class Servers:
         return [server.describe(name) for server in self._servers for name in server.tools]
 
     async def call(self, name: str, arguments: Mapping[str, Any]) -> str:
-        for server in self._servers:
+        """An approved call may come just after a restart, so it waits for a slow start."""
+        for server in sorted(self._servers, key=lambda server: name not in server.tools):
+            await server.tried.wait()
             if name in server.tools:
                 return await server.call(name, arguments)
         raise Problem("outside.no_tool", name=name)
@@ -129,8 +122,7 @@ class Server:
 
 def _read(file: Path) -> dict[str, Config]:
     try:
-        whole = msgspec.json.decode(file.read_text("utf-8-sig"), type=dict[str, Any])
-        return msgspec.convert(whole.get("mcpServers"), dict[str, Config])
+        return read_config(file)
     except (OSError, ValueError) as error:
         log.warning("%s has no usable mcpServers: %s", file, error)
         return {}

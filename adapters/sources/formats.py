@@ -1,10 +1,11 @@
 """Feeds, calendars and mail as items. These run in the worker, and import their libraries there."""
 
 from calendar import timegm
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from hashlib import sha256
 from io import BytesIO
 from typing import Any
+from urllib.parse import quote
 
 from adapters.sources.markup import all_text
 from bot.chat import Problem
@@ -63,16 +64,20 @@ def _entry(entry: Any) -> Item:
 
 
 def _appointment(event: Any, today: datetime) -> Item:
-    start = event.start
-    if all_day := not isinstance(start, datetime):
-        start = datetime.combine(start, time())
-    start = start.replace(tzinfo=start.tzinfo or today.tzinfo)  # No zone means the reader's own.
-    if all_day:  # One that lasts for days is still on today.
+    start, end = _moment(event.start, today), _moment(event.end, today)
+    if all_day := not isinstance(
+        event.start, datetime
+    ):  # One that lasts for days is still on today.
         start = max(start, today)
     title, link = str(event.get("SUMMARY", ""))[:300], _link(str(event.get("URL", "")))
     text = "\n".join(str(event[name]) for name in ("LOCATION", "DESCRIPTION") if event.get(name))
     key = f"{event.get('UID', title)} {start.isoformat()}"
-    return Item(key, title, text[:CHARACTERS], link, start.timestamp(), all_day)
+    return Item(key, title, text[:CHARACTERS], link, start.timestamp(), all_day, end.timestamp())
+
+
+def _moment(when: date, today: datetime) -> datetime:
+    moment = when if isinstance(when, datetime) else datetime.combine(when, time())
+    return moment.replace(tzinfo=moment.tzinfo or today.tzinfo)  # No zone means the reader's own.
 
 
 def _words(detail: Any) -> str:
@@ -82,4 +87,6 @@ def _words(detail: Any) -> str:
 
 
 def _link(address: str) -> str:
-    return address if address.lower().startswith(("http://", "https://")) else ""
+    """Nothing in it can end a Markdown link early."""
+    is_web = address.lower().startswith(("http://", "https://")) and len(address) <= 2000
+    return quote(address.strip(), safe="%/:?#@!$&'()*+,;=") if is_web else ""

@@ -4,64 +4,59 @@ import re
 from unicodedata import normalize
 
 from bot.asking import MAX_FILE
-from bot.chat import Outgoing, Problem
+from bot.chat import Attachment, Outgoing, Problem
 from bot.commands.chatting import ensure_topic
-from bot.jobs import briefing, polling
-from bot.memory import results
+from bot.jobs import briefing, discovery, polling
+from bot.memory import items, recall, results
 from bot.records import OWNER
-from bot.scene import Scene
+from bot.scene import ANSWER_WITHIN, Scene
 from knowledge.edits import Edit
+
+_CLOCK = re.compile(
+    r"(?:at |每天)?(?P<before>早上|上午|下午|晚上)? ?(?P<hour>[01]?\d|2[0-3])"
+    r"(?:[:.點点](?P<minute>[0-5]\d|半)?分?)? ?(?P<after>am|pm)?"
+)
+_OFF = ("off", "stop", "關", "关", "關閉", "关闭")
 
 
 async def follow(scene: Scene, address: str) -> None:
     """Alone it lists the sources."""
-    if not scene.stewards():
-        raise Problem("change.forbidden")
-    if address:
-        source = await polling.follow(scene, address)
-        scene.tell(
-            "source.following",
-            scene.button("unfollow", f"unfollow {source.id}"),
-            title=source.title,
-        )
+    _require_steward(scene)
+    if not address:
+        _list_sources(scene)
         return
-    if not (sources := scene.core.db.sources.where("space = ?", scene.space)):
-        raise Problem("source.none")
-    lines = [scene.text("source.line", number=s.id, title=s.title, fault=s.fault) for s in sources]
-    buttons = (
-        scene.button("unfollow_number", f"unfollow {s.id}", number=s.id) for s in sources[-8:]
-    )
-    scene.said.append(Outgoing("\n".join(lines), buttons=tuple(buttons)))
+    source = await polling.follow(scene, address)
+    key = "source.calendar" if source.kind == "calendar" else "source.following"
+    scene.tell(key, scene.button("unfollow", f"unfollow {source.id}"), title=source.title)
 
 
 async def unfollow(scene: Scene, id: str) -> None:
     source = scene.core.db.sources.get(id)
     if not (source and source.space in scene.reach and scene.stewards(source.space)):
         raise Problem("source.unknown")
-    scene.core.db.sources.delete("id = ?", source.id)
-    scene.core.db.set_mark(f"calendar:{source.id}", None)
+    polling.unfollow(scene.core, source)
     scene.tell("source.dropped", title=source.title)
 
 
 async def brief(scene: Scene, argument: str) -> None:
-    """Alone it shows the brief now. With a time, or "off", it sets the morning one."""
+    """Alone it shows this chat's brief now. With a time, or "off", it sets a person's daily one."""
+    if not argument:
+        await discovery.discover(Scene.tending(scene.core, scene.space))
+        if not briefing.compose(scene, asked=True):
+            is_unset = scene.chat.direct and not scene.person.brief
+            scene.tell("brief.nothing_yet" if is_unset else "brief.nothing")
+        return
     if not scene.chat.direct:
         raise Problem("access.in_private")
-    time = re.fullmatch(r"([01]?\d|2[0-3])(?::([0-5]\d))?", normalize("NFKC", argument))
-    if time or argument.lower() in ("off", "關閉", "关闭"):
-        scene.core.db.people.update(
-            scene.person, brief=f"{int(time[1]):02}:{time[2] or '00'}" if time else ""
-        )
-        scene.tell(
-            "brief.set" if time else "brief.off", time=scene.person.brief, zone=scene.zone.key
-        )
-    elif argument or not briefing.compose(scene, asked=True):
-        scene.tell("brief.how" if argument else "brief.nothing")
+    clock = "" if argument.lower() in _OFF else _clock(argument)
+    briefing.schedule(scene, clock)
+    scene.tell("brief.set" if clock else "brief.off", time=clock, zone=scene.zone.key)
 
 
 async def useful(scene: Scene, argument: str) -> None:
     id, _, answer = argument.partition(" ")
-    item = scene.core.db.events.first("id = ? AND space = ? AND kind = 'item'", id, scene.space)
+    clause = f"id = ? AND {items.PICKED} AND {items.READER} = ?"
+    item = scene.core.db.events.first(clause, id, scene.space)
     if not (item and item.details):
         raise Problem("change.stale")
     item.details.useful = answer == "yes"
@@ -69,27 +64,18 @@ async def useful(scene: Scene, argument: str) -> None:
     scene.tell("brief.more_like_it" if item.details.useful else "brief.less_like_it")
 
 
-async def show_results(scene: Scene, _: str) -> None:
-    """With a file attached, it imports that first."""
-    if not scene.stewards():
-        raise Problem("change.forbidden")
-    for file in scene.event.said.attachments if scene.event else ():
-        await import_results(
-            scene,
-            file.name,
-            await scene.core.platforms[scene.chat.platform].download(file, MAX_FILE),
-        )
-    lines = [
-        results.describe(scene, compared)
-        for compared in results.comparisons(scene.core, scene.here())[:15]
-    ]
-    scene.said.append(
-        Outgoing(
-            "\n".join([scene.text("result.heading"), *lines])
-            if lines
-            else scene.text("result.none")
-        )
-    )
+async def show_results(scene: Scene, argument: str) -> None:
+    """With a file attached, or sent just before, it imports that first."""
+    _require_steward(scene)
+    if argument.startswith("remove "):
+        _remove_result(scene, argument.removeprefix("remove "))
+        return
+    for file in _exports(scene):
+        data = await scene.core.platforms[scene.chat.platform].download(file, MAX_FILE)
+        await import_results(scene, file.name, data)
+    compared = results.comparisons(scene.core, scene.here())[:15]
+    lines = [scene.text("result.heading"), *(results.describe(scene, one) for one in compared)]
+    scene.said.append(Outgoing("\n".join(lines)) if compared else scene.notice("result.none"))
 
 
 async def import_results(scene: Scene, name: str, data: bytes) -> None:
@@ -107,10 +93,49 @@ async def project(scene: Scene, repository: str) -> None:
     if not (repository or topic.repository):
         raise Problem("topic.no_repository")
     status = await scene.core.outside.project_status(repository or topic.repository)
-    if repository:
-        await scene.change(
-            scene.change_id("project"),
-            f"Give topic {topic.id} a repository",
-            [Edit(topic, topic.but(repository=repository))],
-        )
+    if repository not in ("", topic.repository):
+        edit = Edit(topic, topic.but(repository=repository))
+        await scene.change(scene.change_id("project"), f"Link topic {topic.id}", [edit])
     scene.tell("topic.status", name=topic.name, status=scene.core.redact(status)[:3000])
+
+
+def _require_steward(scene: Scene) -> None:
+    if not scene.stewards():
+        raise Problem("change.forbidden")
+
+
+def _list_sources(scene: Scene) -> None:
+    if not (sources := scene.core.db.sources.where("space = ?", scene.space)):
+        raise Problem("source.none")
+    lines = [scene.text("source.line", number=s.id, title=s.title, fault=s.fault) for s in sources]
+    scene.said.append(Outgoing("\n".join([*map(str.rstrip, lines), "", scene.text("source.how")])))
+
+
+def _clock(words: str) -> str:
+    if not (found := _CLOCK.fullmatch(normalize("NFKC", words).lower())):
+        raise Problem("brief.how")
+    hour, half = int(found["hour"]), found["before"] or found["after"]
+    if half and hour <= 12:
+        hour = hour % 12 + 12 * (half in ("pm", "下午", "晚上"))
+    return f"{hour:02}:{(found['minute'] or '00').replace('半', '30')}"
+
+
+def _exports(scene: Scene) -> list[Attachment]:
+    """LINE has no captions, so there the file is the message before."""
+    if not (event := scene.event):
+        return []
+    clause = "chat = ? AND kind = 'message' AND person = ? AND id < ? AND at > ? ORDER BY id DESC"
+    bounds = (event.chat, scene.person.id, event.id, event.at - ANSWER_WITHIN)
+    before = scene.core.db.events.first(clause, *bounds)
+    earlier = before.said.attachments if before and not before.text.startswith("/") else ()
+    sheets = [file for file in earlier if file.name.lower().endswith((".csv", ".tsv", ".xlsx"))]
+    return list(event.said.attachments) or sheets
+
+
+def _remove_result(scene: Scene, id: str) -> None:
+    events = scene.core.db.events
+    if not (result := events.first("id = ? AND space = ? AND kind = 'result'", id, scene.space)):
+        raise Problem("change.stale")
+    events.delete("id = ?", result.id)
+    scene.core.index.remove([recall.event_id(result.id)])
+    scene.tell("result.removed")

@@ -6,107 +6,101 @@ from datetime import datetime
 
 from bot.chat import Outgoing, Problem
 from bot.core import Core
-from bot.jobs import discovery
+from bot.jobs import discovery, polling
 from bot.locales import Markdown
-from bot.records import Event
-from bot.scene import Scene
-from knowledge.entries import digest
+from bot.memory import agenda, items
+from bot.records import Event, Person
+from bot.scene import DESK, Scene
+from knowledge.entries import digest, one_line
 from knowledge.threads import due, threads
 
-READING = 5
+APPOINTMENTS, DUE, WAITING, READING = 20, 10, 5, 5  # The most that one brief lists.
+TOO_LATE = 3 * 3600  # Seconds after its time, as when the machine was off.
+_RECENT_PICKS = 3 * READING  # Older ones that never fitted in a brief are let go.
 _ACTIVE = 2 * 86400  # The web is searched only for someone who has written lately.
 
 
 async def run(core: Core) -> None:
     for person in core.db.people.where("brief != '' AND NOT paused"):
-        now = datetime.now(core.zone_of(person))
-        if f"{now:%H:%M}" < person.brief or core.db.mark(f"brief:{person.id}", "") == str(
-            now.date()
+        if (
+            _is_due(core, person)
+            and (scene := Scene.reaching(core, person.id)).chat.platform != DESK
         ):
-            continue
-        scene = Scene.reaching(core, person.id)
-        if core.db.is_news(f"searched:{person.id}", str(now.date())) and core.db.turns.first(
-            "space = ? AND event AND at > ?", person.space, time.time() - _ACTIVE
-        ):
-            with suppress(Problem):
-                await discovery.search_the_web(scene)
-        await discovery.run(core, now=True)
-        with core.db.transaction():
-            compose(scene, asked=False)
-            scene.store()
-            core.db.set_mark(f"brief:{person.id}", str(now.date()))
+            await _catch_up(scene)
+            with core.db.transaction():
+                compose(scene, asked=False)
+                scene.store()
+                core.db.set_mark(f"brief:{person.id}", time.time())
+
+
+def schedule(scene: Scene, clock: str) -> None:
+    """The first comes when that time next does. An empty `clock` ends them."""
+    scene.core.db.people.update(scene.person, brief=clock)
+    scene.core.db.set_mark(f"brief:{scene.person.id}", time.time())
 
 
 def compose(scene: Scene, *, asked: bool) -> bool:
-    db, cursor = scene.core.db, f"briefed:{scene.person.id}"
-    items = db.events.where(
-        "space = ? AND state = 'picked' AND id > ? ORDER BY id DESC LIMIT ?",
-        scene.space,
-        db.mark(cursor, 0),
-        READING,
-    )
-    appointments, open_threads = _appointments(scene), _threads(scene)
-    changed = db.is_news(f"threads:{scene.person.id}", digest(open_threads))
-    if not (items or appointments or (open_threads and (changed or asked))):
+    """False when there is nothing to say. Threads alone are news only when they have changed."""
+    appointments, pressing, picks = agenda.today(scene), _threads(scene), _take_picks(scene)
+    has_changed = scene.core.db.is_news(f"pressing:{scene.space}", digest("\n".join(pressing)))
+    if not (picks or appointments or (pressing and (has_changed or asked))):
         return False
-    scene.said.append(
-        Outgoing(
-            "\n".join([scene.text("brief.heading", day=scene.today), *appointments, *open_threads])
-        )
-    )
-    scene.said += [_reading(scene, item) for item in items]
-    scene.keep_in_history(scene.said, outside=True)
-    if items:
-        db.set_mark(cursor, items[0].id)
+    lines = [scene.text("brief.heading", day=scene.today), *appointments[:APPOINTMENTS], *pressing]
+    heading, cards = Outgoing("\n".join(lines)), [_card(scene, item) for item in picks]
+    scene.said += [heading, *cards]
+    # What was heard in a group is shown to its steward, but enters no other chat's prompt.
+    own = [card for card, item in zip(cards, picks, strict=True) if item.space == scene.space]
+    scene.keep_in_history([heading, *own], outside=True)
     return True
 
 
-def _appointments(scene: Scene) -> list[str]:
-    found: list[tuple[float, bool, str]] = []
-    for source in scene.core.db.sources.where("space = ? AND kind = 'calendar'", scene.space):
-        found += scene.core.db.mark(f"calendar:{source.id}", [])
-    today = sorted(
-        (at, all_day, title)
-        for at, all_day, title in found
-        if scene.local(at).date() == scene.today
-    )
-    return [
-        scene.text(
-            "brief.all_day" if all_day else "brief.appointment",
-            time=f"{scene.local(at):%H:%M}",
-            title=title,
-        )
-        for at, all_day, title in today[:20]
-    ]
+def _is_due(core: Core, person: Person) -> bool:
+    now, (hour, minute) = datetime.now(core.zone_of(person)), map(int, person.brief.split(":"))
+    moment = now.replace(hour=hour, minute=minute, second=0, microsecond=0).timestamp()
+    last = core.db.mark(f"brief:{person.id}", 0.0)
+    return last < moment <= now.timestamp() < moment + TOO_LATE
+
+
+async def _catch_up(scene: Scene) -> None:
+    """Recordings are left out: transcribing one could hold the brief up for long."""
+    core, db = scene.core, scene.core.db
+    await polling.poll(core, db.sources.where("space = ? AND kind != 'recordings'", scene.space))
+    lately = db.turns.first("space = ? AND event AND at > ?", scene.space, time.time() - _ACTIVE)
+    if lately and db.is_news(f"searched:{scene.person.id}", str(scene.today)):
+        with suppress(Problem):
+            await discovery.search_the_web(scene)
+    await discovery.discover(Scene.tending(core, scene.space))
 
 
 def _threads(scene: Scene) -> list[str]:
-    pressing = [
-        t for t in threads(scene.here(), "todo", "focus") if (day := due(t)) and day <= scene.today
-    ]
+    space = scene.here()
+    pressing = [t for t in threads(space, "todo", "focus") if (d := due(t)) and d <= scene.today]
+    waiting = threads(space, "waiting")
     return [
-        *(scene.text("brief.due", text=thread.text) for thread in pressing[:10]),
-        *(
-            scene.text("brief.waiting", text=thread.text)
-            for thread in threads(scene.here(), "waiting")[:5]
-        ),
+        *(scene.text("brief.due", text=thread.text) for thread in pressing[-DUE:]),
+        *(scene.text("brief.waiting", text=thread.text) for thread in waiting[-WAITING:]),
     ]
 
 
-def _reading(scene: Scene, item: Event) -> Outgoing:
-    assert item.details
-    url = item.details.url
-    link = (
-        Markdown(f"<{url}>")
-        if url.startswith(("http://", "https://")) and not set(url) & set("<> \n")
-        else ""
-    )
+def _take_picks(scene: Scene) -> list[Event]:
+    """The newest that no brief has shown yet."""
+    db, mark = scene.core.db, f"briefed:{scene.space}"
+    clause = f"{items.PICKED} AND {items.READER} = ? ORDER BY id DESC LIMIT ?"
+    shown: list[int] = db.mark(mark, [])
+    recent = db.events.where(clause, scene.space, _RECENT_PICKS)
+    picks = [item for item in recent if item.id not in shown][:READING]
+    db.set_mark(mark, sorted([*shown, *(item.id for item in picks)])[-10 * _RECENT_PICKS :])
+    return picks
+
+
+def _card(scene: Scene, item: Event) -> Outgoing:
+    about = items.details(item)
+    link = Markdown(f"<{about.url}>") if about.url else ""
+    excerpt = "" if link else one_line(item.text)[:200]
+    title = about.title or scene.text("brief.untitled")
+    text = scene.text("brief.item", title=title, why=about.why or excerpt, link=link)
     buttons = (
         scene.button("useful", f"useful {item.id} yes"),
         scene.button("not_useful", f"useful {item.id} no"),
     )
-    return Outgoing(
-        scene.text("brief.item", title=item.details.title, why=item.details.why, link=link).strip(),
-        "item",
-        buttons,
-    )
+    return Outgoing("\n".join(filter(None, text.splitlines())), "item", buttons)

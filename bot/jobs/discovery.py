@@ -1,36 +1,26 @@
-"""Picks the new items that matter to a space's threads and topics, and files them."""
+"""Picks the new items that matter to a space's threads and topics."""
 
 import time
+from collections.abc import Iterable
 
 from msgspec import Struct
 
 from bot import tools
 from bot.core import Core
-from bot.jobs import keeping, retrying
-from bot.learning import proposing
-from bot.memory import recall
-from bot.memory.notes import Notebook
-from bot.records import Details, Event
+from bot.jobs import retrying
+from bot.memory import items, observations
+from bot.memory.observations import JOB, Observed, Pick
+from bot.outside import Item
+from bot.records import OWNER, Event, Source
 from bot.scene import Scene
-from knowledge.bullets import THREADS
-from knowledge.entries import digest, one_line
+from knowledge.entries import one_line
+from knowledge.threads import threads
 from knowledge.words import is_character, keywords
 from prompts import joined, render, tagged
 
-JOB = "discovery"
-EVERY = 6 * 3600
-CANDIDATES, PICKS = 40, 8
-_NEW = "state != 'done' AND state = 'new' AND kind = 'item'"
-
-
-class Pick(Struct):
-    item: int
-    why: str
-    topic: str = ""
-
-
-class Observed(proposing.Proposal, kw_only=True):
-    items: list[int]
+EVERY = 6 * 3600  # Seconds.
+LOOKED_AT, CANDIDATES, PICKS = 3000, 40, 8  # By words; by the model; what it may choose.
+_INTERESTS = 3000  # Characters of threads, and of topics.
 
 
 class Discovered(Struct):
@@ -38,132 +28,112 @@ class Discovered(Struct):
     rules: tuple[Observed, ...] = ()
 
 
+class Taste(Struct):
+    """What a space's people care about, a line for each thing."""
+
+    threads: str
+    topics: str
+    useful: str
+    not_useful: str
+
+
 async def run(core: Core, *, now: bool = False) -> None:
-    for space, newest in core.db.run(
-        f"SELECT space, max(id) FROM events WHERE {_NEW} GROUP BY space"
-    ).fetchall():
-        is_time = abs(time.time() - core.db.mark(f"discovered:{space}", 0.0)) >= EVERY
-        if now or is_time:
-            await discover(Scene.tending(core, space), newest)
+    sql = f"SELECT DISTINCT {items.READER} FROM events WHERE {items.NEW}"
+    for (space,) in core.db.run(sql).fetchall():
+        if now or abs(time.time() - core.db.mark(f"discovered:{space}", 0.0)) >= EVERY:
+            await discover(Scene.tending(core, space))
 
 
-async def discover(scene: Scene, newest: int) -> None:
-    db, batch = scene.core.db, f"discovery:{scene.space}"
-    if not retrying.is_due(db, batch, newest):
+async def discover(scene: Scene) -> None:
+    """With nothing new, no model is called. If it fails, the items wait for another try."""
+    db, batch, new = scene.core.db, f"{JOB}:{scene.space}", f"{items.NEW} AND {items.READER} = ?"
+    newest = db.value(f"SELECT max(id) FROM events WHERE {new}", scene.space)
+    if not (newest and retrying.is_due(db, batch, newest)):
         return
     with retrying.attempt(db, batch, newest):
-        items = db.events.where(
-            f"{_NEW} AND space = ? AND id <= ? ORDER BY id DESC LIMIT 3000", scene.space, newest
-        )
-        found = await _choose(scene, items)
-        await _file(scene, {item.id: item for item in items}, found)
-        db.run(
-            f"UPDATE events SET state = 'done' WHERE {_NEW} AND space = ? AND id <= ?",
-            scene.space,
-            newest,
-        )
+        taste = _taste(scene)
+        waiting = db.events.where(f"{new} ORDER BY id DESC LIMIT ?", scene.space, LOOKED_AT)
+        appeal = _appeal(waiting, taste)
+        waiting.sort(key=lambda e: (appeal[e.id], not items.is_private(e), e.at), reverse=True)
+        await _choose(scene, taste, waiting[:CANDIDATES], appeal)
+        db.run(f"UPDATE events SET state = 'done' WHERE {new} AND id <= ?", scene.space, newest)
         db.set_mark(f"discovered:{scene.space}", time.time())
-        await keeping.run(scene.core, scene.space)
 
 
 async def search_the_web(scene: Scene) -> None:
-    """Where web search is on, look for news on the open threads. Each hit becomes an item."""
-    core, interests = scene.core, _interests(scene)
-    if interests and (search := tools.web_search(scene)):
-        request = {
-            "tools": search,
-            "messages": [
-                {"role": "user", "content": render("discover_search", interests=interests)}
-            ],
-        }
-        for hit in tools.found_on_the_web(await core.model.call(JOB, scene.person.id, request)):
-            details = Details(title=one_line(hit.get("title", ""))[:200], url=hit["url"])
-            key = f"item:{digest(scene.space, hit['url'])}"
-            core.db.events.add(
-                Event(
-                    key=key,
-                    kind="item",
-                    state="new",
-                    at=time.time(),
-                    space=scene.space,
-                    text=details.title,
-                    details=details,
-                )
-            )
-
-
-def _interests(scene: Scene) -> str:
-    threads = (bullet.text for bullet in scene.here().bullets(THREADS) if not bullet.done)
-    topics = (
-        f"{t.name} (topic): {t.text[:200]}" for t in scene.here().topics if t.status == "active"
+    """Where web search is on, look for news on the threads and topics. Each hit becomes an item."""
+    taste, search = _taste(scene), tools.web_search(scene)
+    if not (search and (interests := joined(taste.threads, taste.topics))):
+        return
+    message = {"role": "user", "content": render("discover_search", interests=interests)}
+    answer = await scene.core.model.call(
+        JOB, scene.person.id, {"tools": search, "messages": [message]}
     )
-    return "\n".join([*threads, *topics])[-6000:]
+    hits = tools.found_on_the_web(answer)
+    found = [Item(hit["url"], hit.get("title", ""), url=hit["url"]) for hit in hits]
+    web = Source(space=scene.space, person=scene.person.id, address="", kind="feed")
+    items.add(scene.core, web, found)
 
 
-async def _choose(scene: Scene, items: list[Event]) -> Discovered:
-    """Their interests and feedback narrow the items by words; the model picks from the rest."""
-    clause = """space = ? AND state = 'picked' AND details ->> 'useful' IS NOT NULL
-                ORDER BY id DESC LIMIT 30"""
-    rated = [e.details for e in scene.core.db.events.where(clause, scene.space) if e.details]
-    liked, disliked = (
-        "\n".join(d.title for d in rated if d.useful is side) for side in (True, False)
-    )
-    interests = _interests(scene)
-    wanted, unwanted = _words(f"{interests.replace('(topic)', '')}\n{liked}"), _words(disliked)
-
-    def appeal(item: Event) -> int:
-        words = _words(f"{_title(item)} {item.text[:300]}")
-        return len(words & wanted) - len(words & unwanted - wanted)
-
-    candidates = sorted(items, key=appeal, reverse=True)[:CANDIDATES]
-    if not scene.core.model.can_judge:
-        return Discovered([Pick(item.id, "") for item in candidates if appeal(item) > 0])
-    material = joined(
-        tagged("notice", interests, about="their threads and topics"),
-        tagged("notice", liked, about="found useful"),
-        tagged("notice", disliked, about="found not useful"),
-        *(
-            tagged("outside", f"{_title(item)}\n{item.text[:500]}", item=item.id)
-            for item in candidates
-        ),
-    )
-    return await scene.core.model.ask(JOB, Discovered, scene.person.id, material)
-
-
-async def _file(scene: Scene, items: dict[int, Event], found: Discovered) -> None:
-    core, lines = scene.core, {}
-    for pick in found.picks[:PICKS]:
-        if (item := items.get(pick.item)) and item.details:
-            item.details.why = one_line(pick.why)[:200]
-            core.db.events.update(item, state="picked", details=item.details)
-            core.index.add([recall.event_row(item)])
-            if topic := scene.topic_named(pick.topic):
-                keeping.route(core, scene.space, topic.name, item.id)
-            parts = (
-                item.details.title,
-                item.details.why,
-                topic.name if topic else "",
-                item.details.url or f"event {item.id}",
-            )
-            lines[item.id] = "- " + " · ".join(filter(None, parts))
-    if lines:
-        notebook = Notebook(scene)
-        notebook.write(
-            f"Observations {scene.today:%Y-%m}", "\n\n".join(lines.values()), "reference", "C", []
-        )
-        await scene.change(
-            f"{JOB}-{max(lines)}", "File observations", notebook.edits, job=JOB, events=list(lines)
-        )
+async def _choose(
+    scene: Scene, taste: Taste, candidates: list[Event], appeal: dict[int, int]
+) -> None:
+    if scene.core.model.can_judge:
+        material = _material(scene, taste, candidates)
+        found = await scene.core.model.ask(JOB, Discovered, scene.person.id, material)
+    else:  # Words alone decide. Someone with no threads or topics yet gets the newest.
+        least = 1 if taste.threads or taste.topics else 0
+        found = Discovered([Pick(item.id, "") for item in candidates if appeal[item.id] >= least])
+    shown = {item.id for item in candidates}
+    picks = {pick.item: pick for pick in found.picks if pick.item in shown}
+    await observations.file(scene, list(picks.values())[:PICKS])
     for rule in found.rules[:1]:
-        if sources := [items[id] for id in rule.items if id in items]:
-            rule.basis += " " + " ".join(
-                item.details.url or _title(item) for item in sources[:3] if item.details
-            )
-            await proposing.propose(scene, [rule], JOB, [item.id for item in sources])
+        await observations.propose(scene, rule, [e for e in candidates if e.id in rule.items])
 
 
-def _title(item: Event) -> str:
-    return item.details.title if item.details else ""
+def _taste(scene: Scene) -> Taste:
+    core, spaces = scene.core, [scene.here()]
+    if scene.space == f"people/{OWNER}":
+        spaces += (core.repository.space(g.space) for g in core.db.groups.where("listening"))
+    open_threads = (t for space in spaces for t in threads(space, "focus", "todo", "waiting"))
+    topics = (topic for topic in scene.topics() if topic.status == "active")
+    return Taste(
+        "\n".join(thread.text for thread in open_threads if thread.grade != "D")[-_INTERESTS:],
+        "\n".join(f"{topic.name}: {one_line(topic.text)[:200]}" for topic in topics)[-_INTERESTS:],
+        _rated(scene, useful=True),
+        _rated(scene, useful=False),
+    )
+
+
+def _rated(scene: Scene, *, useful: bool) -> str:
+    clause = f"""{items.PICKED} AND {items.READER} = ? AND details ->> 'useful' = ?
+                 ORDER BY id DESC LIMIT 15"""
+    rated = scene.core.db.events.where(clause, scene.space, useful)
+    return "\n".join(one_line(_opening(item, 100 * items.is_private(item))) for item in rated)
+
+
+def _appeal(waiting: Iterable[Event], taste: Taste) -> dict[int, int]:
+    """The words that each item shares with what they care about, less those that they dislike."""
+    wanted = _words(joined(taste.threads, taste.topics, taste.useful))
+    unwanted = _words(taste.not_useful) - wanted
+    words = {item.id: _words(_opening(item, 300)) for item in waiting}
+    return {id: len(found & wanted) - len(found & unwanted) for id, found in words.items()}
+
+
+def _material(scene: Scene, taste: Taste, candidates: list[Event]) -> str:
+    return joined(
+        tagged("notice", scene.language, about="their language"),
+        tagged("notice", taste.threads, about="their threads"),
+        tagged("notice", taste.topics, about="their topics"),
+        tagged("outside", taste.useful, about="earlier items that they found useful"),
+        tagged("outside", taste.not_useful, about="earlier items that they found not useful"),
+        *(tagged("outside", _opening(item, 500), item=item.id) for item in candidates),
+    )
+
+
+def _opening(item: Event, length: int) -> str:
+    title = items.details(item).title
+    return title if item.text == title else f"{title}\n{item.text[:length]}".strip()
 
 
 def _words(text: str) -> set[str]:

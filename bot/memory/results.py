@@ -5,16 +5,18 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from math import sqrt
 from statistics import median
+from typing import Literal
 
 from msgspec import Struct
 
-from bot import replies
 from bot.core import Core
-from bot.learning.evidence import bare, support
+from bot.learning.evidence import bare
 from bot.memory import recall
+from bot.memory.pieces import Draft, Drafts, rules_of
 from bot.outside import Result
-from bot.records import Decision, Details, Event, Turn
+from bot.records import Decision, Details, Event
 from bot.review import findings
 from bot.scene import Scene
 from knowledge.entries import digest
@@ -22,6 +24,8 @@ from knowledge.rules import Rule
 from knowledge.spaces import Space
 
 ENOUGH = 5  # Pieces on each side before a comparison says anything.
+_CLEAR = 1.64  # Standard deviations, which chance exceeds one time in twenty.
+_BATCH = 100  # Rows of an export that are stored before replies get a turn.
 
 
 class Comparison(Struct):
@@ -31,113 +35,119 @@ class Comparison(Struct):
     without: list[float]
 
     @property
-    def is_enough(self) -> bool:
-        return min(len(self.given), len(self.without)) >= ENOUGH
+    def verdict(self) -> Literal["too_few", "no_help", "unclear", "helps"]:
+        if min(len(self.given), len(self.without)) < ENOUGH:
+            return "too_few"
+        if self._lead() >= _CLEAR:
+            return "helps"
+        return "unclear" if median(self.given) > median(self.without) else "no_help"
 
     @property
-    def helps(self) -> bool:
-        return median(self.given) > median(self.without)
+    def figures(self) -> str:
+        sides = (self.given, self.without)
+        return " / ".join(f"{_figure(median(s)) if s else '–'} (n={len(s)})" for s in sides)
+
+    def _lead(self) -> float:
+        """The Mann-Whitney statistic, as a z-score: one viral post counts as one win."""
+        n, m = len(self.given), len(self.without)
+        wins = sum((a > b) + (a == b) / 2 for a in self.given for b in self.without)
+        return (wins - n * m / 2) / sqrt(n * m * (n + m + 1) / 12)
 
 
 async def record(scene: Scene, reported: Sequence[Result], *, last_draft: bool = False) -> int:
-    """Returns how many were tied to a draft. A piece's later figure replaces its earlier."""
-    db, tied = scene.core.db, 0
-    clause = "space = ? AND instr(reply, '<draft') AND NOT rejected ORDER BY id DESC LIMIT 500"
-    drafts = [(turn, bare(turn.reply)) for turn in db.turns.where(clause, scene.space)]
-    for start in range(0, len(reported), 50):
-        with db.transaction():
-            for result in reported[start : start + 50]:
-                turn = _draft_of(result.piece, drafts, loosely=last_draft)
-                tied += bool(turn)
-                _store(scene, result, turn)
-        await asyncio.sleep(0)  # A large export must not hold up replies.
+    """Returns how many were tied to a draft."""
+    drafts, tied = Drafts(scene), 0
+    for start in range(0, len(reported), _BATCH):
+        with scene.core.db.transaction():
+            rows = []
+            for result in reported[start : start + _BATCH]:
+                draft = drafts.meant(result) if last_draft else drafts.named(result)
+                rows.append(recall.event_row(store(scene, result, draft)))
+                tied += bool(draft)
+            scene.core.index.add(rows)
+        await asyncio.sleep(0)
     return tied
 
 
+def store(scene: Scene, result: Result, draft: Draft | None) -> Event:
+    """A piece's later figure replaces its earlier. `Details.source` is its draft's turn."""
+    events = scene.core.db.events
+    piece = (
+        (draft.turn.id, draft.number) if draft else (bare(result.piece) or result.piece, result.day)
+    )
+    key = f"result:{digest(scene.space, piece)}"
+    if not (event := events.first("key = ?", key)):
+        events.add(event := _new_event(scene, key, result))
+    details = Details(
+        title=scene.core.redact(draft.name if draft else result.piece)[:200],
+        source=draft.turn.id if draft else 0,
+        metrics=(event.details.metrics if event.details else {}) | result.metrics,
+        rules=rules_of(scene, draft) if draft else None,
+    )
+    events.update(event, text=f"{details.title}: {listed(details.metrics)}", details=details)
+    return event
+
+
+def listed(metrics: dict[str, float]) -> str:
+    return ", ".join(f"{name} {_figure(value)}" for name, value in metrics.items())
+
+
 def comparisons(core: Core, space: Space) -> list[Comparison]:
-    """A piece that Heedful did not write counts as written without its rules."""
-    pieces = [
-        e.details
-        for e in core.db.events.where("space = ? AND kind = 'result'", space.name)
-        if e.details
-    ]
-    used, found = {ref for piece in pieces for ref in piece.rules or ()}, []
-    for rule in (rule for rule in space.rules if rule.live and rule.ref in used):
-        given = [piece for piece in pieces if rule.ref in (piece.rules or ())]
-        others = [piece for piece in pieces if rule.ref not in (piece.rules or ())]
-        for metric, _ in Counter(name for piece in given for name in piece.metrics).most_common(1):
-            sides = (
-                [p.metrics[metric] for p in side if metric in p.metrics] for side in (given, others)
+    """Only Heedful's own drafts count: nobody knows what rules other pieces kept.
+
+    A rule is compared within the topics that it was used in, as sites' audiences differ.
+    """
+    clause = "space = ? AND kind = 'result' AND details ->> 'source'"
+    pieces = [event.details for event in core.db.events.where(clause, space.name) if event.details]
+    sql = "SELECT id, topic FROM turns WHERE id IN (SELECT value FROM json_each(?))"
+    topic_of = dict(core.db.run(sql, [piece.source for piece in pieces]))
+    found = []
+    for rule in (rule for rule in space.rules if rule.live):
+        if given := [piece for piece in pieces if rule.ref in (piece.rules or ())]:
+            topics = {topic_of.get(piece.source) for piece in given}
+            alike = (piece for piece in pieces if topic_of.get(piece.source) in topics)
+            found.append(
+                _compare(rule, given, [p for p in alike if rule.ref not in (p.rules or ())])
             )
-            found.append(Comparison(rule, metric, *sides))
-    return found
+    return sorted(found, key=lambda compared: compared.verdict == "too_few")
 
 
 def describe(scene: Scene, compared: Comparison) -> str:
-    verdict = "too_few" if not compared.is_enough else "helps" if compared.helps else "no_help"
-    return scene.text(
-        f"result.{verdict}",
-        rule=compared.rule.text,
-        metric=compared.metric,
-        figures=_figures(compared),
-    )
+    values = {"rule": compared.rule.text, "metric": compared.metric, "figures": compared.figures}
+    return scene.text(f"result.{compared.verdict}", **values)
 
 
 def demotions(core: Core, space: Space) -> Iterator[Decision]:
+    """One that was rejected comes up again only after `ENOUGH` more pieces."""
     for compared in comparisons(core, space):
-        if compared.is_enough and not compared.helps:
-            decision = findings.retirement(
-                "unhelpful", compared.rule, len(compared.given) // ENOUGH
-            )
-            decision.text = f"{compared.metric}: {_figures(compared)}"
+        if compared.verdict == "no_help":
+            evidence = len(compared.given) // ENOUGH
+            decision = findings.retirement("unhelpful", compared.rule, evidence)
+            decision.text = f"{compared.metric}: {compared.figures}"
             yield decision
 
 
-def _figures(compared: Comparison) -> str:
-    sides = (compared.given, compared.without)
-    return " / ".join(f"{median(side):,g} (n={len(side)})" if side else "– (n=0)" for side in sides)
+def _compare(rule: Rule, given: list[Details], without: list[Details]) -> Comparison:
+    """On the metric that both sides have most of."""
+    mine, theirs = (Counter(name for p in side for name in p.metrics) for side in (given, without))
+    metric = max(
+        mine, key=lambda name: (min(mine[name], theirs[name]), mine[name], name == "likes")
+    )
+    sides = ([p.metrics[metric] for p in side if metric in p.metrics] for side in (given, without))
+    return Comparison(rule, metric, *sides)
 
 
-def _draft_of(piece: str, drafts: list[tuple[Turn, str]], *, loosely: bool) -> Turn | None:
-    name = bare(piece)
-    exact = (turn for turn, text in drafts if len(name) >= 4 and name in text)
-    near = (
-        turn
-        for turn, _ in drafts[:20]
-        if loosely and (not name or support(piece, turn.request + turn.reply) >= 0.6)
-    )
-    return next(exact, None) or next(near, None)
-
-
-def _store(scene: Scene, result: Result, turn: Turn | None) -> None:
-    db = scene.core.db
-    title = result.piece or (
-        replies.text_of(replies.parse(turn.reply), "draft")[:60] if turn else ""
-    )
-    key = f"result:{digest(scene.space, turn.id if turn else bare(title))}"
-    earlier = db.events.first("key = ?", key)
-    metrics = (earlier.details.metrics if earlier and earlier.details else {}) | result.metrics
-    loaded: list[str] = db.mark(turn.record.loaded, []) if turn else []
-    used = tuple(
-        ref
-        for ref in loaded
-        if turn and turn.record.gate.get(ref) not in ("waived", "elsewhere", "missed")
-    )
-    details = Details(title=scene.core.redact(title)[:200], metrics=metrics, rules=used)
-    text = f"{details.title}: " + ", ".join(f"{name} {value:g}" for name, value in metrics.items())
-    at = (
-        datetime.combine(result.day, datetime.min.time(), scene.zone).timestamp()
-        if result.day
-        else time.time()
-    )
-    event = earlier or Event(
+def _new_event(scene: Scene, key: str, result: Result) -> Event:
+    day = datetime.combine(result.day, datetime.min.time(), scene.zone) if result.day else None
+    return Event(
         key=key,
         kind="result",
-        at=at,
+        at=day.timestamp() if day else time.time(),
         space=scene.space,
         person=scene.person.id,
         turn=scene.event.id if scene.event else 0,
     )
-    db.events.add(event)
-    db.events.update(event, text=text, details=details)
-    scene.core.index.add([recall.event_row(event)])
+
+
+def _figure(value: float) -> str:
+    return f"{round(value, 4):,.12g}"

@@ -1,11 +1,14 @@
 """Tools for topics that name a repository. Only the owner has them, and nothing is ever pushed."""
 
+from pathlib import Path
 from typing import ClassVar
 
 from msgspec import Struct
 
+from bot.chat import Problem
 from bot.records import Decision
 from bot.tools.kit import Refusal, Tool, Use
+from knowledge.entries import one_line
 
 
 class ProjectStatus(Struct, Tool):
@@ -28,20 +31,16 @@ class HandOut(Struct, Tool):
     body: str
 
     async def run(self, use: Use) -> str:
-        scene = use.scene
-        if len(self.title) > 200 or len(self.body) > 2500:
-            raise Refusal("Too long to show for approval: 200 characters of title, 2,500 of body.")
-        task = {
-            "repository": _repository(use, self.topic),
-            "title": scene.core.redact(self.title),
-            "body": scene.core.redact(self.body),
-        }
-        text = "\n".join(task.values())
-        return use.ask_first(
-            Decision(
-                kind="issue", space=scene.space, person=scene.person.id, text=text, action=task
-            )
-        )
+        scene, repository = use.scene, _repository(use, self.topic)
+        title, body = scene.core.redact(one_line(self.title)), scene.core.redact(self.body.strip())
+        if not 0 < len(title) <= 200 or len(body) > 2500:
+            raise Refusal("Give a title of up to 200 characters, and a body of up to 2,500.")
+        if Path(repository).is_absolute() or repository.startswith("~"):
+            raise Problem("outside.not_github", name=repository)
+        question = Decision(kind="issue", space=scene.space, person=scene.person.id)
+        question.action = {"repository": repository, "title": title, "body": body}
+        question.text = "\n".join(question.action.values())
+        return use.ask_first(question)
 
 
 def _repository(use: Use, name: str) -> str:

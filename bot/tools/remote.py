@@ -8,43 +8,48 @@ from bot.records import OWNER, Decision
 from bot.scene import Scene
 from bot.tools.kit import Refusal, Use
 
+MAX_SHOWN = 3000  # Characters of arguments that a person is asked to approve.
+
 
 async def definitions(scene: Scene) -> list[dict[str, Any]]:
     return [
-        {"name": t.name, "description": t.description, "input_schema": t.schema}
-        for t in await _available(scene)
+        {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
+        for tool in await _available(scene)
     ]
 
 
 async def call(use: Use, name: str, arguments: Any) -> str:
-    """After outside text, even a read needs a tap: its arguments could carry data out."""
-    scene = use.scene
-    tool = next((tool for tool in await _available(scene) if tool.name == name), None)
+    core = use.scene.core
+    tool = next((tool for tool in await _available(use.scene) if tool.name == name), None)
     if not tool or not isinstance(arguments, dict):
         raise Refusal("There is no such tool.")
-    if tool.read_only and not use.ask.outside:
-        return use.ask.add_outside(
-            scene.core.redact(await scene.core.outside.call_remote(name, arguments)), name
-        )
-    action = {"name": name, "arguments": as_json(arguments)}
-    if len(action["arguments"]) > 3000:
+    if not (tool.read_only and _is_unprompted(use, arguments)):
+        return _ask_owner(use, name, as_json(arguments))
+    return use.ask.add_outside(core.redact(await core.outside.call_remote(name, arguments)), name)
+
+
+def _is_unprompted(use: Use, arguments: dict[str, Any]) -> bool:
+    """Outside text may be asking for even a read, whose arguments could carry data out.
+
+    When that text is only in earlier turns, arguments in the person's own words will do.
+    """
+    words = [
+        str(value) for value in arguments.values() if not isinstance(value, int | float | None)
+    ]
+    return not use.ask.outside and all(map(use.is_theirs, filter(None, words)))
+
+
+def _ask_owner(use: Use, name: str, arguments: str) -> str:
+    if len(arguments) > MAX_SHOWN:
         raise Refusal("Those arguments are too long to show for approval.")
+    action, text = {"name": name, "arguments": arguments}, f"{name} {arguments}"
     return use.ask_first(
-        Decision(
-            kind="remote",
-            space=scene.space,
-            person=OWNER,
-            text=" ".join(action.values()),
-            action=action,
-        )
+        Decision(kind="remote", space=use.scene.space, person=OWNER, text=text, action=action)
     )
 
 
 async def _available(scene: Scene) -> list[RemoteTool]:
     if scene.chat.direct and scene.person.id != OWNER:
         return []
-    return [
-        tool
-        for tool in await scene.core.outside.remote_tools()
-        if scene.chat.direct or tool.in_groups
-    ]
+    tools = await scene.core.outside.remote_tools()
+    return [tool for tool in tools if scene.chat.direct or tool.in_groups]
