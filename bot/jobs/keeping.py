@@ -49,7 +49,7 @@ def route(core: Core, space: str, topic: str, event: int) -> None:
     core.db.run("INSERT OR IGNORE INTO routes VALUES (?, ?, ?)", space, topic, event)
 
 
-async def run(core: Core, space: str = "") -> None:
+async def run(core: Core) -> None:
     """Empty every queue, so that nothing is left over to cost a call on an idle day."""
     sql = "SELECT space, topic, max(event) FROM routes GROUP BY space, topic"
     for space, name, newest in core.db.run(sql).fetchall():

@@ -21,6 +21,7 @@ from prompts import joined, tagged
 
 Cause = Literal["missing rule", "rule not followed", "lost signal"]
 MOST_PENDING, MOST_RULES = 10, 20
+_EMPTIED_DAY = re.compile(r"(?m)^## \d{4}-\d\d-\d\d\s*(?=^## |\Z)")
 _READS_FEEDBACK = re.compile(r"sweep|ingest|notes on .+")
 
 
@@ -115,5 +116,5 @@ def _taken_back(entry: AnyEntry, wrong: str) -> AnyEntry | None:
         return entry.but(status="rejected")
     if not isinstance(entry, Note):
         return None
-    rest = re.sub(r"\n{3,}", "\n\n", entry.text.replace(wrong, "")).strip() if wrong else ""
+    rest = _EMPTIED_DAY.sub("", entry.text.replace(wrong, "")).strip() if wrong else ""
     return entry.but(**Note.read_body(rest.splitlines())) if rest else entry.but(grade="D")
