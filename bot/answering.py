@@ -5,13 +5,14 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from bot import context, replies, tools
+from bot import context, history, replies, tools
 from bot.asking import ADDRESS, Ask
 from bot.chat import Problem
 from bot.gate import Gate
 from bot.replies import Piece
 from bot.scene import Scene
 from knowledge.checks import Check
+from knowledge.rules import Rule
 from prompts import joined, render
 
 if TYPE_CHECKING:
@@ -19,17 +20,20 @@ if TYPE_CHECKING:
 
 MAX_CALLS = 6  # To the reply model, before any rewrite.
 PICTURES_KEPT = 16  # Chats whose last picture stays in view for a follow-up question.
+PREVIEW_GAP = 0.08  # Seconds.
 _PLAIN_DRAFT = (Check("no_bold", target="draft"), Check("no_headings", target="draft"))
 Composer = Callable[["Exchange"], Awaitable[list[Piece]]]
 
 
-async def answer(scene: Scene, ask: Ask, compose: Composer | None = None) -> None:
+async def answer(
+    scene: Scene, ask: Ask, compose: Composer | None = None, once: Sequence[Rule] = ()
+) -> None:
     """Add the reply to the scene. The turn is kept even when it fails, so that it can be redone."""
     core, sender = scene.core, scene.event.said.sender if scene.event else ""
     scene.turn = turn = scene.new_turn(ask.words, ask.text)
     turn.record, turn.topic, turn.swept = ask.record, scene.topic, ask.repeated
     position = len(scene.said)
-    exchange = Exchange(scene, ask)
+    exchange = Exchange(scene, ask, once)
     work = asyncio.ensure_future((compose or Exchange.reply)(exchange))
     core.answering[scene.chat.key] = (sender, work)
     try:
@@ -45,11 +49,11 @@ async def answer(scene: Scene, ask: Ask, compose: Composer | None = None) -> Non
 
 
 class Exchange:
-    def __init__(self, scene: Scene, ask: Ask) -> None:
-        self.scene, self.ask = scene, ask
+    def __init__(self, scene: Scene, ask: Ask, once: Sequence[Rule]) -> None:
+        self.scene, self.ask, self._once = scene, ask, once
         self._context = context.context_of(scene)
         self._restated = self._context.relevant(ask.words)
-        self._turns = context.history(scene)
+        self._turns = history.recent(scene)
         self._tools: list[dict[str, Any]] = []
         ask.addresses |= {found for turn in self._turns for found in ADDRESS.findall(turn.words)}
 
@@ -75,7 +79,7 @@ class Exchange:
             messages += [{"role": "user", "content": results}] if results else []
         if message.stop in ("max_tokens", "model_context_window_exceeded") and text:
             scene.tell("model.cut_short")
-        if not text and not toolbox.has_acted:
+        if not text and (ask.repeated or not toolbox.has_acted):
             raise Problem("model.empty")
         return text
 
@@ -90,17 +94,12 @@ class Exchange:
             message = await self._call(
                 "rewrite", [*self._messages(), faulty, asked], use_tools=False
             )
-            return parse(message.text) if message.stop == "end_turn" else []
+            is_complete = message.stop == "end_turn"
+            return _in_topic_format(scene, parse(message.text)) if is_complete else []
 
-        current = context.context_of(
-            scene
-        )  # A tool may have added a rule since the prompt was built.
-        if (topic := scene.topic_named(scene.topic)) and topic.format == "plain":
-            for check in _PLAIN_DRAFT:
-                pieces = [
-                    Piece(p.part, check.repair(p.text)) if p.part == "draft" else p for p in pieces
-                ]
-        pieces = await Gate(scene, self.ask, current).enforce(pieces, rewrite)
+        current = context.context_of(scene)  # A tool may have added a rule meanwhile.
+        gate = Gate(scene, self.ask, current, self._once)
+        pieces = await gate.enforce(_in_topic_format(scene, pieces), rewrite)
         record.met += [
             r.ref for r in self._restated if not (r.checks or r.conditional or r.ref in record.gate)
         ]
@@ -114,7 +113,7 @@ class Exchange:
         content = (
             [*blocks, {"type": "text", "text": text}] if (blocks := self._pictures()) else text
         )
-        return [*context.messages(self.scene, self._turns), {"role": "user", "content": content}]
+        return [*history.messages(self.scene, self._turns), {"role": "user", "content": content}]
 
     def _pictures(self) -> list[dict[str, Any]]:
         """The history holds only text, so the last picture is shown again for a few turns."""
@@ -148,10 +147,10 @@ class Exchange:
         return message
 
     def _previewer(self, earlier: str | None) -> Callable[["Message"], None]:
-        gate, preview = Gate(self.scene, self.ask, self._context), self.scene.preview
+        gate, preview = Gate(self.scene, self.ask, self._context, self._once), self.scene.preview
         if earlier is None or not preview or not gate.can_stream or "saved" in self.ask.backed:
             return lambda _: None
-        next_at = time.monotonic() + 0.08
+        next_at = time.monotonic() + PREVIEW_GAP
 
         def heard(message: "Message") -> None:
             nonlocal next_at
@@ -159,6 +158,13 @@ class Exchange:
                 text := replies.opening(joined(earlier, message.text))
             ):
                 preview(gate.streamed(text))
-                next_at = time.monotonic() + 0.08
+                next_at = time.monotonic() + PREVIEW_GAP
 
         return heard
+
+
+def _in_topic_format(scene: Scene, pieces: list[Piece]) -> list[Piece]:
+    topic = scene.topic_named(scene.topic)
+    for check in _PLAIN_DRAFT if topic and topic.format == "plain" else ():
+        pieces = [Piece(p.part, check.repair(p.text)) if p.part == "draft" else p for p in pieces]
+    return pieces

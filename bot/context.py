@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from bot.db import as_json
-from bot.records import Turn
+from bot.history import cached, clipped
 from bot.scene import Scene
 from knowledge.bullets import ME, THREADS, Bullet
 from knowledge.checks import Check, derive
@@ -20,7 +20,6 @@ from prompts import joined, render, tagged
 
 SHEET_BUDGET = 16_000  # Characters of me.md or threads.md; past it, the last lines are loaded.
 NOTES_LISTED = 40
-HISTORY = {"claude": (40_000, 60), "capable": (8_000, 20), "tiny": (1_500, 6)}  # Characters, turns.
 _TINY_RULES = 12
 
 
@@ -149,45 +148,13 @@ def _note_titles(spaces: Sequence[Space], topic: str) -> list[str]:
     return [f"- [[{note.title}]]" for note in notes[:NOTES_LISTED]] + more
 
 
-def history(scene: Scene) -> list[Turn]:
-    """Whole turns. When there are too many, half go at once, so that the cache holds meanwhile."""
-    room, most = HISTORY[scene.core.model.kind]
-    start = max(scene.mark("new", 0), scene.mark("trimmed", 0))
-    clause = "chat = ? AND id > ? AND NOT rejected AND reply != '' ORDER BY id DESC LIMIT ?"
-    turns = scene.core.db.turns.where(clause, scene.chat.key, start, most + 1)
-    sizes = [min(len(turn.request), room // 2) + min(len(turn.reply), room // 2) for turn in turns]
-    if len(turns) > most or sum(sizes) > room:
-        keep = max([1, *(n for n in range(most // 2 + 1) if sum(sizes[:n]) <= room // 2)])
-        scene.set_mark("trimmed", turns[keep].id)
-        turns = turns[:keep]
-    return turns[::-1]
-
-
-def messages(scene: Scene, turns: Sequence[Turn]) -> list[dict[str, Any]]:
-    half = HISTORY[scene.core.model.kind][0] // 2
-    listed: list[dict[str, Any]] = []
-    for turn in turns:
-        reply = turn.reply if turn.event else tagged("notice", turn.reply)
-        listed.append({"role": "user", "content": _clipped(turn.request, half) or "(no message)"})
-        listed.append({"role": "assistant", "content": _clipped(reply, half)})
-    if listed:
-        if scene.mark("trimmed", 0) > scene.mark("new", 0) and (
-            summary := scene.mark("summary", "")
-        ):
-            listed[0]["content"] = joined(
-                tagged("notice", summary, about="earlier in this chat"), listed[0]["content"]
-            )
-        listed[-1]["content"] = [_cached(listed[-1]["content"])]
-    return listed
-
-
 def newest(
     scene: Scene, text: str, words: str, restated: Sequence[Rule], guidance: str = ""
 ) -> str:
     """The time and the restated rules go here, so that everything before stays the same."""
     rules = "\n".join(f"- {rule.worded}" for rule in restated)
     if not scene.core.model.can_judge:
-        return joined(_clipped(text, 2000), rules)
+        return joined(clipped(text, 2000), rules)
     now = f"<now>{scene.now:%A %Y-%m-%d %H:%M} {scene.zone.key}, on {scene.chat.platform}</now>"
     return joined(
         now, text, guidance, tagged("rules", joined(rules, *_skills(scene, words, restated)))
@@ -205,15 +172,4 @@ def _skills(scene: Scene, words: str, rules: Sequence[Rule]) -> Iterator[str]:
 
 
 def request(context: Context, messages: list[dict[str, Any]]) -> dict[str, Any]:
-    return {"messages": messages} | (
-        {"system": [_cached(context.system)]} if context.system else {}
-    )
-
-
-def _cached(text: str) -> dict[str, Any]:
-    return {"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}
-
-
-def _clipped(text: str, room: int) -> str:
-    """Both ends are kept: a tag stays closed, and the person's words come last."""
-    return text if len(text) <= room else f"{text[: room // 2]}\n[…]\n{text[-room // 2 :]}"
+    return {"messages": messages} | ({"system": [cached(context.system)]} if context.system else {})

@@ -1,6 +1,6 @@
 """No reply breaks a checkable rule silently: repair it, rewrite it, or say what it misses."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -11,6 +11,7 @@ from bot.chat import Problem
 from bot.claims import Claim, claims
 from bot.context import Context
 from bot.describe import describe
+from bot.excuses import excuse
 from bot.records import GateResult
 from bot.replies import Piece, marked_up, text_of
 from bot.scene import Scene
@@ -21,10 +22,6 @@ from prompts import joined, tagged
 MAX_REWRITES = 2
 MAX_JUDGED = 10
 Rewrite = Callable[[Sequence[Piece], list[str]], Awaitable[list[Piece]]]
-
-
-class Applies(Struct):
-    applies: bool
 
 
 class Broken(Struct):
@@ -43,12 +40,28 @@ class Attempt:
     def faults(self) -> int:
         return len(self.failing) + len(self.judged) + len(self.unbacked)
 
+    def repair(self, check: Check) -> None:
+        """Unless nothing would be left, as of a reply that is one emoji."""
+        mended = [
+            Piece(p.part, check.repair(p.text)) if check.covers(p.part) else p for p in self.pieces
+        ]
+        if all(piece.text.strip() for piece in mended):
+            self.pieces = mended
+            self.repaired.append(check)
+
 
 def fails(check: Check, pieces: Sequence[Piece]) -> bool:
     """Each draft and title stands alone; the conversation around them counts as one text."""
     talk = text_of(pieces, "conversation")
     wholes = [Piece("conversation", talk), *(p for p in pieces if p.part != "conversation")]
     return any(p.text and check.covers(p.part) and not check.passes(p.text) for p in wholes)
+
+
+def aimed(check: Check, rejected: Sequence[Piece]) -> Check:
+    """A limit that only the rejected draft breaks was meant for drafts."""
+    on_draft = Check(check.name, check.value, "draft")
+    is_missed = not check.target and not fails(check, rejected)
+    return on_draft if is_missed and fails(on_draft, rejected) else check
 
 
 async def judge(scene: Scene, request: str, reply: str, rules: Sequence[Rule]) -> list[Rule]:
@@ -61,11 +74,22 @@ async def judge(scene: Scene, request: str, reply: str, rules: Sequence[Rule]) -
 
 
 class Gate:
-    def __init__(self, scene: Scene, ask: Ask, context: Context) -> None:
-        self._scene, self._ask, self._checks = scene, ask, context.checks
+    def __init__(self, scene: Scene, ask: Ask, context: Context, once: Sequence[Rule] = ()) -> None:
+        """`once` are demands made for this reply alone. They beat any rule, and the last wins."""
+        self._scene, self._ask, self._rules, self._checks = (
+            scene,
+            ask,
+            context.rules,
+            context.checks,
+        )
+        self._excused: dict[Check, GateResult | None] = {}
+        for rule in once:
+            for new in rule.checks:
+                kept = {c: rules for c, rules in self._checks.items() if not c.conflicts_with(new)}
+                self._checks = {new: [rule]} | kept
+                self._excused[new] = None
         repeated = [rule for rule in context.rules if rule.repeats and scene.core.model.can_judge]
         self._judged = sorted(repeated, key=lambda rule: rule.repeats[-1])[-MAX_JUDGED:]
-        self._excused: dict[Check, GateResult | None] = {}
 
     @property
     def can_stream(self) -> bool:
@@ -84,111 +108,84 @@ class Gate:
             if not best.faults:
                 break
             try:
-                attempt = await self._inspect(await rewrite(best.pieces, self._demands(best)))
+                rewritten = await rewrite(best.pieces, self._demands(best))
             except Problem:
                 break
-            if attempt.pieces and attempt.faults < best.faults:
-                best = attempt
-        self._account(first, best)
+            if _is_whole(rewritten, best.pieces):
+                attempt = await self._inspect(rewritten)
+                best = attempt if attempt.faults < best.faults else best
+        self._record(first, best)
+        self._own_up(best)
         return best.pieces
 
     async def _inspect(self, pieces: list[Piece]) -> Attempt:
         attempt = Attempt(pieces)
         for check in self._checks:
-            if fails(check, attempt.pieces) and not await self._excuse(check):
-                mended = [
-                    Piece(p.part, check.repair(p.text)) if check.covers(p.part) else p
-                    for p in attempt.pieces
-                ]
-                if all(piece.text.strip() for piece in mended):
-                    attempt.pieces = mended
-                    attempt.repaired.append(check)
+            if await self._breaks(check, attempt):
+                attempt.repair(check)
         # Looked at afresh, because one repair can break another check.
-        for check in self._checks if self._excused else ():
-            if fails(check, attempt.pieces) and not await self._excuse(check):
-                attempt.failing.append(check)
-        attempt.unbacked = {*claims(text_of(attempt.pieces, "conversation"))} - self._ask.backed
-        if judged := [
-            rule for rule in self._judged if not any(map(self._excused.get, rule.checks))
-        ]:
+        if self._excused:
+            attempt.failing = [c for c in self._checks if await self._breaks(c, attempt)]
+        attempt.unbacked = claims(text_of(attempt.pieces, "conversation")) - self._ask.backed
+        if judged := [r for r in self._judged if not any(map(self._excused.get, r.checks))]:
             with suppress(Problem):
-                attempt.judged = await judge(
-                    self._scene, self._ask.text, marked_up(attempt.pieces), judged
-                )
+                reply = marked_up(attempt.pieces)
+                attempt.judged = await judge(self._scene, self._ask.text, reply, judged)
         return attempt
 
-    async def _excuse(self, check: Check) -> GateResult | None:
-        """Why a failing check does not hold for this reply, if it does not."""
+    async def _breaks(self, check: Check, attempt: Attempt) -> bool:
+        if not fails(check, attempt.pieces):
+            return False
         if check not in self._excused:
-            self._excused[check] = await self._find_excuse(check)
-        return self._excused[check]
-
-    async def _find_excuse(self, check: Check) -> GateResult | None:
-        words, rules = self._ask.words, self._checks[check]
-        if check.waived_by(words):
-            return "waived"
-        conditional = all(rule.conditional for rule in rules)
-        if not (conditional or check.touched_by(words)):
-            return None
-        material = joined(
-            tagged("rules", "\n".join(rule.worded for rule in rules), demand=describe(check, "en")),
-            tagged("request", self._ask.text[-4000:]),
-        )
-        try:
-            verdict = await self._scene.core.model.ask(
-                "applies", Applies, self._scene.person.id, material
-            )
-        except Problem:
-            return "unsure"
-        return None if verdict.applies else "elsewhere" if conditional else "waived"
+            rules = self._checks[check]
+            self._excused[check] = await excuse(self._scene, self._ask, check, rules, self._rules)
+        return not self._excused[check]
 
     def _demands(self, attempt: Attempt) -> list[str]:
         return [
-            *(
-                f"{self._checks[check][0].text} ({describe(check, 'en')})"
-                for check in attempt.failing
-            ),
+            *(f"{self._checks[c][0].text} ({describe(c, 'en')})" for c in attempt.failing),
             *(rule.worded for rule in attempt.judged),
             *(f"Nothing was {claim}. Do not say that anything was." for claim in attempt.unbacked),
         ]
 
-    def _account(self, first: Attempt, best: Attempt) -> None:
-        """Record what happened to each rule, and say what the reply still misses."""
-        record, scene = self._ask.record, self._scene
+    def _behind(self, checks: Iterable[Check]) -> list[Rule]:
+        return [rule for check in checks for rule in self._checks[check]]
 
-        def behind(checks: Sequence[Check]) -> list[Rule]:
-            return [rule for check in checks for rule in self._checks[check]]
-
-        missed = [*behind(best.failing), *best.judged]
-        record.gate = {
-            **{
-                r.ref: why
-                for check, why in self._excused.items()
-                if why
-                for r in self._checks[check]
-            },
-            **{rule.ref: "repaired" for rule in behind(first.repaired + best.repaired)},
-            **{rule.ref: "rewritten" for rule in (*behind(first.failing), *first.judged)},
-            **{rule.ref: "missed" for rule in missed},
-        }
-        present = [c for c in self._checks if any(c.covers(piece.part) for piece in best.pieces)]
-        record.met = [
-            rule.ref
-            for rule in dict.fromkeys(behind(present))
-            if rule.status == "active"
-            and record.gate.get(rule.ref, "elsewhere" if rule.conditional else "repaired")
-            in ("repaired", "rewritten")
+    def _record(self, first: Attempt, best: Attempt) -> None:
+        """What happened to each rule. Of several results, the later one here stands."""
+        uncovered = (check for check in self._checks if aimed(check, best.pieces) != check)
+        results: list[tuple[GateResult | None, list[Rule]]] = [
+            ("elsewhere", self._behind(uncovered)),
+            *((why, self._checks.get(check, [])) for check, why in self._excused.items()),
+            ("repaired", self._behind(first.repaired + best.repaired)),
+            ("rewritten", self._behind(first.failing) + first.judged),
+            ("missed", self._behind(best.failing) + best.judged),
         ]
-        unsure = behind(
-            [c for c, why in self._excused.items() if why == "unsure" and fails(c, best.pieces)]
-        )
-        for key, rules in (
-            ("missed", missed),
-            ("unsure", [r for r in unsure if not r.conditional]),
-        ):
-            if rules:
-                scene.tell(
-                    f"gate.{key}", rules=" / ".join(dict.fromkeys(rule.text for rule in rules))
-                )
+        record = self._ask.record
+        record.gate = {rule.ref: result for result, rules in results if result for rule in rules}
+        tested = (c for c in self._checks if any(c.covers(piece.part) for piece in best.pieces))
+        followed = (r for r in self._behind(tested) if _was_followed(r, record.gate.get(r.ref)))
+        record.met = list(dict.fromkeys(rule.ref for rule in followed if rule.status == "active"))
+
+    def _own_up(self, best: Attempt) -> None:
+        doubted = (c for c, why in self._excused.items() if why == "unsure")
+        unsure = self._behind(check for check in doubted if fails(check, best.pieces))
+        admissions = {
+            "missed": self._behind(best.failing) + best.judged,
+            "unsure": [rule for rule in unsure if not rule.conditional],
+        }
+        for key, rules in admissions.items():
+            if texts := dict.fromkeys(rule.text for rule in rules):
+                self._scene.tell(f"gate.{key}", rules=" / ".join(texts))
         for claim in sorted(best.unbacked):
-            scene.tell(f"gate.not_{claim}")
+            self._scene.tell(f"gate.not_{claim}")
+
+
+def _is_whole(rewritten: Sequence[Piece], original: Sequence[Piece]) -> bool:
+    """Dropping the draft would pass any check on it."""
+    return bool(text_of(rewritten, "draft" if text_of(original, "draft") else None))
+
+
+def _was_followed(rule: Rule, result: GateResult | None) -> bool:
+    """Passing says nothing of a conditional rule, whose situation may not have come up."""
+    return result in ("repaired", "rewritten") if result else not rule.conditional

@@ -3,10 +3,22 @@
 import re
 from collections.abc import Awaitable, Callable
 from difflib import get_close_matches
-from unicodedata import normalize
 
 from bot.chat import Outgoing, Problem
-from bot.commands import admitting, chatting, remembering, reviewing, ruling, sensing, upkeep, words
+from bot.commands import (
+    admitting,
+    chatting,
+    editing,
+    expecting,
+    explaining,
+    remembering,
+    reviewing,
+    ruling,
+    sensing,
+    undoing,
+    upkeep,
+    words,
+)
 from bot.locales import plain
 from bot.review import cards, decisions
 from bot.review.digest import URGENCY, spaces_to_review
@@ -25,20 +37,16 @@ async def show_help(scene: Scene, argument: str) -> None:
     if argument:
         scene.said.append(Outgoing("\n".join(lines)))
     else:
-        scene.said.append(
-            Outgoing(
-                "\n".join([scene.text("help.intro"), "", *lines]),
-                buttons=(scene.button("more", "help all"),),
-            )
-        )
+        text = "\n".join([scene.text("help.intro"), "", *lines])
+        scene.said.append(Outgoing(text, buttons=(scene.button("more", "help all"),)))
 
 
 LISTED: dict[str, Handler] = {
     "redo": chatting.redo,
     "rules": ruling.rules,
-    "why": ruling.why,
+    "why": explaining.why,
     "review": reviewing.review,
-    "undo": ruling.undo,
+    "undo": undoing.undo,
     "help": show_help,
     "new": chatting.new,
     "stop": chatting.stop,
@@ -74,8 +82,9 @@ _TAPPED: dict[str, Handler] = {
     "adopt": chatting.adopt,
     "cancel": chatting.cancel,
     "rule": ruling.rule,
-    "edit": ruling.edit,
-    "scope": ruling.scope,
+    "edit": editing.edit,
+    "reword": editing.reword,
+    "scope": editing.scope,
     "graduate": ruling.graduate,
     "retire": ruling.retire,
     "approve": reviewing.approve,
@@ -108,10 +117,7 @@ async def obey(scene: Scene, text: str, expected: str) -> bool:
     """Run the message if it is a command, or the answer that one was waiting for."""
     text = text.strip()
     if not _COMMAND.match(text):
-        is_question = normalize("NFKC", text).endswith("?")
-        text = words.as_command(text, scene) or (
-            f"/{expected} {text}" if expected and not is_question else ""
-        )
+        text = words.as_command(text, scene) or expecting.as_answer(scene, text, expected)
     elif not name_in(text) and len(text) > 40:  # Such as "/etc is missing from the backup, …".
         return False
     if text:

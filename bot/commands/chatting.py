@@ -10,6 +10,7 @@ from bot.learning.reflection import learn
 from bot.locales import plain
 from bot.scene import Scene
 from knowledge.edits import Edit
+from knowledge.entries import file_name
 from knowledge.topics import Topic
 
 _NONE = ("off", "none", "無", "无", "取消", "關閉", "关闭")
@@ -27,6 +28,8 @@ async def reason(scene: Scene, argument: str) -> None:
     turn = scene.core.db.turns.first("id = ? AND chat = ?", number, scene.chat.key)
     if not turn or turn.complaint:
         raise Problem("redo.answered")
+    if not (turn.person == scene.person.id or scene.mark(f"asked:{scene.person.id}", None)):
+        raise Problem("redo.not_yours")
     if why == "once":
         scene.set_mark(f"asked:{scene.person.id}", None)
         scene.tell("redo.once")
@@ -87,7 +90,7 @@ async def topic(scene: Scene, name: str) -> None:
 
 
 async def ensure_topic(scene: Scene, name: str) -> Topic:
-    if not (topic := scene.topic_named(name)):
+    if not (topic := scene.topic_named(name) or scene.topic_named(file_name(name))):
         topic = Topic.new(scene.space, name, created=scene.today)
         await scene.change(scene.change_id("topic"), f"Add topic {topic.id}", [Edit(None, topic)])
     return topic

@@ -1,9 +1,11 @@
 """Plain words that stand for a command. Only a whole message counts."""
 
 import re
+import time
 
 from bot.learning.detector import detect
-from bot.scene import Scene
+from bot.review import digest
+from bot.scene import ANSWER_WITHIN, Scene
 from knowledge.words import fold
 
 # Patterns are matched on folded text: lower case, half-width and Simplified.
@@ -49,36 +51,50 @@ _WITH_TEXT = {
     "follow": r"(?:follow|watch|subscribe to|追踪|订阅|关注)[^:/]{0,20}?:? ?"
     r"(?=(?:https?|webcal)://\S+$)",
 }
+_POLITE = re.compile(r"^\s*(?:please,? |[請请])", re.IGNORECASE)
+_ORDINARY = re.compile(
+    r"stop|review|cost|score|pause|resume|rules|停止?|回顾|审核|费用|暂停|说明|规则"
+)
+_SIGN_OFF = re.compile(r"anything else|can i help|还有什么|还需要|需要.{0,4}帮")
+_OFFICIAL = re.compile(r"approve|reject|核准|批准|驳回|否决|拒绝")
 _WHOLE_ANY = re.compile("|".join(f"({pattern})" for pattern in _WHOLE.values()))
 
 
 def as_command(text: str, scene: Scene | None = None) -> str:
-    """Numbers count only in a scene where a list of decisions has been shown."""
+    """With a scene, words that answer or refer to the last reply are left to the model."""
     if len(text) > 400:
         return ""
-    start = (
-        polite.end()
-        if (polite := re.match(r"\s*(?:please,? |[請请]\s*)?", text, re.IGNORECASE))
-        else 0
-    )
-    text = text[start:].strip()
+    text = _POLITE.sub("", text).strip()
     folded = fold(text)
     said = folded.rstrip(" .!?。")
     if found := _WHOLE_ANY.fullmatch(said):
-        return f"/{list(_WHOLE)[(found.lastindex or 1) - 1]}"
+        name = list(_WHOLE)[(found.lastindex or 1) - 1]
+        return "" if scene and _answers_reply(scene, said) else f"/{name}"
     for name, verb in _NUMBERED.items():
         found = re.fullmatch(rf"(?:{verb})({_LIST})", said)
-        if (
-            found
-            and scene
-            and scene.mark(f"listed:{scene.person.id}", [])
-            and (chosen := numbers(found[1]))
-        ):
+        if found and scene and _means_digest(scene, said) and (chosen := numbers(found[1])):
             return f"/{name} {chosen}"
     for name, opening in _WITH_TEXT.items():
         if (found := re.match(opening, folded)) and not (name == "remember" and detect(text)):
             return f"/{name} {text[found.end() :]}"
     return ""
+
+
+def _answers_reply(scene: Scene, word: str) -> bool:
+    """As "cost" answers "What matters most to you?"."""
+    last = scene.last_turn() if _ORDINARY.fullmatch(word) else None
+    if not (last and time.time() - last.at < ANSWER_WITHIN):
+        return False
+    question = re.search(r"[^.!?。\n]*\?\W*$", fold(last.reply[-300:]))
+    return bool(question and not _SIGN_OFF.search(question[0]))
+
+
+def _means_digest(scene: Scene, said: str) -> bool:
+    """Once the chat has moved on, "explain the second one" is about something else."""
+    if not digest.listed(scene):
+        return False
+    newest = scene.core.db.turns.first("chat = ? ORDER BY id DESC", scene.chat.key)
+    return not (newest and newest.event) or bool(_OFFICIAL.match(said))
 
 
 def numbers(text: str) -> str:

@@ -1,8 +1,9 @@
 """Sends each steward their digest at the set local time. One that was missed arrives once."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from bot.core import Core
+from bot.records import Person
 from bot.review import digest
 from bot.scene import DESK, Scene
 
@@ -20,24 +21,25 @@ def last_time(now: datetime, schedule: str) -> datetime:
 async def run(core: Core) -> None:
     for person in core.db.people.where("NOT paused AND id != ''"):
         due = last_time(datetime.now(core.zone_of(person)), core.settings.digest_time)
-        sent = core.db.mark(f"digest:{person.id}", "")
-        is_too_soon = (
-            not sent and due.timestamp() < person.joined + 86400
-        )  # There is no week to tell of.
-        if is_too_soon or (
-            sent and abs((due.date() - datetime.fromisoformat(sent).date()).days) < 6
-        ):
-            continue
-        if sent > str(due.date()):  # The clock was set back: start again from here, in silence.
-            core.db.set_mark(f"digest:{person.id}", str(due.date()))
+        mark = f"digest:{person.id}"
+        sent = core.db.mark(mark, "")
+        if not _is_owed(person, due, sent):
             continue
         scene = Scene.reaching(core, person.id)
-        if scene.chat.platform != DESK:
+        # A later date means that the clock was set back: start again from here, in silence.
+        if scene.chat.platform != DESK and sent < str(due.date()):
             await digest.review(scene, weekly=True, is_first=not sent)
         with core.db.transaction():
             if scene.said:
                 _send(scene)
-            core.db.set_mark(f"digest:{person.id}", str(due.date()))
+            core.db.set_mark(mark, str(due.date()))
+
+
+def _is_owed(person: Person, due: datetime, sent: str) -> bool:
+    """Not on their first day, nor twice in a week when their zone or the schedule changes."""
+    if not sent:
+        return due.timestamp() >= person.joined + 86400
+    return abs((due.date() - date.fromisoformat(sent)).days) >= 6
 
 
 def _send(scene: Scene) -> None:

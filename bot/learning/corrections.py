@@ -2,45 +2,59 @@
 
 import time
 
-from bot import replies
+from bot.answering import answer
 from bot.asking import Ask
 from bot.chat import Incoming, Outgoing, Problem
-from bot.learning import proposing
-from bot.learning.detector import Signal, detect, is_approval, is_reason
-from bot.learning.evidence import bare, likeness
+from bot.learning.detector import (
+    LONGEST_MESSAGE,
+    Signal,
+    detect,
+    is_instruction,
+    is_one_off,
+    is_reason,
+)
+from bot.learning.evidence import bare
+from bot.learning.hindsight import look_back as look_back
 from bot.learning.lessons import Lesson
-from bot.learning.redo import redo
+from bot.learning.redo import demanded_once, redo
 from bot.learning.reflection import learn
 from bot.locales import LANGUAGES, plain
 from bot.records import Turn
-from bot.review import cards, decisions, findings
 from bot.scene import ANSWER_WITHIN, Scene
 from knowledge.checks import derive
 from prompts import joined
 
 REASONS = ("long", "formal", "vague", "wrong")  # The last one teaches nothing about manner.
-SUBSTANTIAL = 2000  # Characters of analysis that are worth keeping as a note.
 
 
 async def respond(scene: Scene, ask: Ask) -> bool:
     """Act on any correction in the message. True when it needs no answer besides."""
-    assert scene.event
-    asked_about, signal = _take_question(scene), detect(ask.words)
-    if asked_about and _answers_question(ask.words, signal):
+    signal = Signal("redo") if ask.words.strip() == "👎" else detect(ask.words)
+    if (asked_about := _take_question(scene)) and _answers_question(ask.words, signal):
         await take_reason(scene, asked_about, ask.words, clear=bool(signal and signal.clear))
         return True
-    if ask.words.strip() == "👎":
-        signal = Signal("redo")
-    if not signal:
+    if not (signal or is_one_off(ask.words[:LONGEST_MESSAGE])):
         return False
     turn = scene.quoted_turn() or scene.last_turn()
-    if signal.kind == "redo":
+    if signal and signal.kind == "redo":
         await start_over(scene, turn, signal, ask)
         return True
+    if signal and await _take_instruction(scene, turn, signal, ask):
+        return True
+    is_lasting = signal and signal.kind == "standing"
+    if not is_lasting and (once := demanded_once(scene, ask.words, turn)):
+        await answer(scene, ask, once=once)
+        return True
+    return False
+
+
+async def _take_instruction(scene: Scene, turn: Turn | None, signal: Signal, ask: Ask) -> bool:
+    """Learn from a standing instruction or an objection. True when that was all of the message."""
+    assert scene.event
+    outside = ask.outside or bool(turn and turn.outside)
     lesson = Lesson(
-        ask.words, signal.instruction or ask.words, scene.event.id, turn, outside=ask.outside
+        ask.words, signal.instruction or ask.words, scene.event.id, turn, outside=outside
     )
-    lesson.outside |= bool(turn and turn.outside)
     if signal.kind == "standing":
         lesson.fallback = "save" if signal.clear else "ask"
     elif turn:
@@ -76,11 +90,12 @@ async def take_reason(scene: Scene, turn: Turn, words: str, *, clear: bool = Fal
     """Learn from the answer to "What was off?", then answer again with it in mind."""
     assert scene.event
     lesson = Lesson(words, words, scene.event.id, turn, rejected=True, outside=turn.outside)
-    lesson.fallback = "save" if clear or derive(words) else "ask"
+    lesson.fallback = "save" if clear or derive(words) or is_instruction(words) else "ask"
     for reason in REASONS[:-1]:
         if bare(words) in (bare(plain(language, f"button.{reason}")) for language in LANGUAGES):
             lesson.fallback, lesson.wording = "save", plain(scene.language, f"reason.{reason}")
     scene.set_mark(f"asked:{scene.person.id}", None)
+    scene.core.db.turns.update(turn, complaint=words)
     await _learn(scene, lesson)
     root = turn.root or turn.id
     latest = scene.core.db.turns.first(
@@ -103,28 +118,6 @@ def react(scene: Scene, said: Incoming) -> None:
         _ask_what_was_off(scene, turn)
 
 
-async def look_back(scene: Scene, ask: Ask) -> None:
-    """After an ordinary answer: what the message says of the reply before it, and what to offer."""
-    assert scene.event and scene.turn
-    said, before = scene.event.said, scene.last_turn()
-    if before and before.person == scene.person.id:
-        if said.forwarded and (detect(said.text) or is_reason(said.text)):
-            scene.tell("redo.forwarded", scene.button("adopt", f"adopt {scene.event.id}"))
-        elif is_approval(ask.words):
-            scene.core.db.turns.update(before, verdict="approved")
-            await _learn_from_acceptance(scene, before)
-        elif _is_edit_of(ask.words, draft := replies.text_of(replies.parse(before.reply), "draft")):
-            await _compare(scene, before, draft, ask.words)
-    is_analysis = len(scene.turn.reply) >= SUBSTANTIAL and "<draft" not in scene.turn.reply
-    if (
-        is_analysis
-        and scene.stewards()
-        and scene.core.db.is_news(f"filing:{scene.chat.key}", str(scene.today))
-    ):
-        button = scene.button("file", f"file {scene.event.id}")
-        scene.said.append(Outgoing(scene.text("note.offer"), "prompt", (button,)))
-
-
 async def _learn(scene: Scene, lesson: Lesson, ask: Ask | None = None) -> bool:
     """A rule that cannot be saved is reported, and the answer still comes."""
     try:
@@ -132,7 +125,7 @@ async def _learn(scene: Scene, lesson: Lesson, ask: Ask | None = None) -> bool:
     except Problem as problem:
         scene.tell_problem(problem)
         return True
-    if learned and ask and not scene.said:
+    if learned and ask and not any(message.buttons for message in scene.said):  # Not just asked.
         ask.backed.add("saved")
     return learned
 
@@ -152,27 +145,3 @@ def _take_question(scene: Scene) -> Turn | None:
 
 def _answers_question(words: str, signal: Signal | None) -> bool:
     return not (signal and (signal.kind == "redo" or signal.rest)) and is_reason(words)
-
-
-def _is_edit_of(words: str, draft: str) -> bool:
-    return (
-        len(draft) > 40
-        and 0.4 < len(words) / len(draft) < 2
-        and likeness(words, draft) > 0.4
-        and words != draft
-    )
-
-
-async def _learn_from_acceptance(scene: Scene, accepted: Turn) -> None:
-    first = scene.core.db.turns.get(accepted.root)
-    if first and first.reply and not first.complaint:
-        await _compare(scene, accepted, first.reply, accepted.reply)
-
-
-async def _compare(scene: Scene, turn: Turn, rejected: str, kept: str) -> None:
-    shown = (
-        f"Request:\n{turn.request[-2000:]}\n\nRejected:\n{rejected[:4000]}\n\nKept:\n{kept[:4000]}"
-    )
-    for rule in await proposing.reflect_on(scene, "difference", shown, (turn.event, *scene.events)):
-        if offered := decisions.offer(scene.core, findings.proposed(rule)):
-            scene.said.append(cards.question(scene, offered))

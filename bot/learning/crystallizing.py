@@ -1,28 +1,23 @@
 """Code resolves each finding to nothing, confirm, refine, supersede or add."""
 
-import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Sequence
 
-from bot import replies
 from bot.chat import Outgoing
 from bot.describe import describe
-from bot.gate import fails
+from bot.learning import twins
+from bot.learning.drafting import Draft
 from bot.learning.evidence import bare, is_quoted
+from bot.learning.faithfulness import is_faithful, sentence_with
 from bot.learning.lessons import Finding, Lesson
 from bot.learning.receipts import Outcome, Verb, receipt
 from bot.memory.notes import Notebook
 from bot.scene import Scene
-from knowledge.checks import Check, CheckError, derive, lifts, parse_checks
+from knowledge.checks import Check, lifts
 from knowledge.edits import Edit
-from knowledge.entries import file_name, one_line
-from knowledge.rules import MAX_LENGTH, Rule, clean, quoted
+from knowledge.rules import MAX_LENGTH, Rule, clean
 from knowledge.topics import Topic
 
-# What a message asks for outranks every rule anyway, so this is no condition.
-_ASKED_FOR = re.compile(
-    r"\b(?:I|they|user) (?:\w+ )?(?:ask|request|say)|^asked|要求|我[說说]", re.IGNORECASE
-)
+QUOTES_KEPT = 10
 
 
 class Crystal:
@@ -30,7 +25,6 @@ class Crystal:
 
     def __init__(self, scene: Scene, lesson: Lesson, change: str) -> None:
         self._scene, self._lesson, self._change = scene, lesson, change
-        self._faulted = replies.parse(lesson.about.reply) if lesson.about else []
         self._known = {r.ref: r for space in scene.spaces() for r in space.rules}
         self._edits: dict[str, Edit] = {}
         self.outcomes: list[Outcome] = []
@@ -54,111 +48,58 @@ class Crystal:
     def receipts(self) -> list[Outgoing]:
         return [receipt(self._scene, o, self._change) for o in self.outcomes]
 
-    def would_have_caught(self, rule: Rule) -> bool:
-        return any(fails(check, self._faulted) for check in rule.checks)
-
     def add(self, finding: Finding, *, verbatim: bool = False) -> None:
-        lesson = self._lesson
-        is_theirs = verbatim or (is_quoted(finding.quote, lesson.words) and not lesson.outside)
-        named = next((r for r in self._live() if r.id == finding.rule), None)
+        """The rule that a finding names has been verified to be the one that was meant."""
+        named = next((rule for rule in self._live() if rule.id == finding.rule), None)
         if named and finding.action in ("confirm", "retire"):
-            finding.text = finding.text or named.text
+            finding.text = finding.quote
         if not 0 < len(clean(finding.text)) <= MAX_LENGTH:
             return
-        new = self._draft(finding, is_theirs)
-        lifted = [r for r in self._live() if any(lifts(finding.quote, check) for check in r.checks)]
-        twin = (
-            None
-            if lifted
-            else self._twin(new, named if finding.action == "confirm" else None, finding)
-        )
+        is_theirs = verbatim or self._is_their_word(finding, named)
+        new = Draft(self._scene, self._lesson, finding).rule(is_theirs=is_theirs)
+        lifted = self._lifted(finding, new)
+        twin = None if lifted else self._twin(new, named if finding.action == "confirm" else None)
         if not is_theirs:
-            if not twin and not any(bare(r.text) == bare(new.text) for r in self._known.values()):
-                self._put(None, self._with_attachments(new, finding), "proposed")
+            self._propose(new, finding, twin)
         elif twin and not finding.note_text:
             self._confirm(twin, new)
-        elif named and finding.action == "refine" and self._is_theirs_to_change(named):
+        elif (
+            named and finding.action == "refine" and self._is_theirs_to_change(named, new, [named])
+        ):
             self._refine(named, self._with_attachments(new, finding))
         else:
             older = [named] if named and finding.action in ("supersede", "retire") else []
-            only_lifts = finding.action == "retire" or bool(lifted and not new.checks)
-            self._supersede(new, finding, list(dict.fromkeys(older + lifted)), only_lifts)
+            self._supersede(new, finding, list(dict.fromkeys(older + lifted)))
 
-    def _live(self) -> Iterator[Rule]:
+    def _live(self) -> list[Rule]:
         person = self._scene.person.id
-        return (rule for rule in self._known.values() if rule.live and rule.person in ("", person))
+        return [rule for rule in self._known.values() if rule.live and rule.person in ("", person)]
 
-    def _draft(self, finding: Finding, is_theirs: bool) -> Rule:
-        scene, today = self._scene, self._scene.today
-        said = finding.quote if is_quoted(finding.quote, self._lesson.words) else self._lesson.words
-        topic = self._topic(finding.topic)
-        return Rule.new(
-            scene.space,
-            scene.core.redact(finding.text),
-            kind=finding.kind,
-            status="active" if is_theirs else "proposed",
-            grade="A" if is_theirs else "C",
-            topic=topic,
-            person="" if scene.stewards() else scene.person.id,
-            by=scene.person.id,
-            when="" if is_quoted(topic, finding.when) else one_line(finding.when)[:200],
-            unless="" if _ASKED_FOR.search(finding.unless) else one_line(finding.unless)[:200],
-            created=today,
-            confirmed=(today,) if is_theirs else (),
-            checks=self._checks(finding),
-            risk=one_line(finding.risk)[:200],
-            evidence=(quoted(today, said, self._lesson.event),),
-        )
+    def _is_their_word(self, finding: Finding, named: Rule | None) -> bool:
+        lesson = self._lesson
+        if lesson.outside or not is_quoted(finding.quote, lesson.words):
+            return False
+        if finding.kind == "knowledge" and lesson.rejected:  # Pushback may itself be mistaken.
+            return False
+        if named and finding.action == "refine":
+            return is_faithful(finding.text, named.text, f"{named.text}\n{lesson.words}")
+        return is_faithful(f"{finding.text}\n{finding.note_text}", finding.quote, lesson.words)
 
-    def _topic(self, name: str) -> str:
-        """One that is in play, or that they named themselves."""
-        topic = self._scene.topic_named(name)
-        if topic and (
-            topic.name == self._scene.topic
-            or any(is_quoted(n, self._lesson.words) for n in topic.names)
-        ):
-            return topic.name
-        is_new = not topic and is_quoted(name, self._lesson.words) and self._scene.stewards()
-        return file_name(name) if is_new else ""
+    def _lifted(self, finding: Finding, new: Rule) -> list[Rule]:
+        """The rules in play that their words withdraw."""
+        said = sentence_with(finding.quote, self._lesson.words)
+        in_play = (r for r in self._live() if r.topic in ("", new.topic or self._scene.topic))
+        return [rule for rule in in_play if any(lifts(said, check) for check in rule.checks)]
 
-    def _checks(self, finding: Finding) -> tuple[Check, ...]:
-        """Those that their words compile to, and those of the model's that catch the bad reply."""
-        own = derive(finding.quote) if is_quoted(finding.quote, self._lesson.words) else ()
-        suggested: list[Check] = []
-        for spec in finding.checks[:6]:
-            with suppress(CheckError):
-                suggested += parse_checks(spec)
-        if self._lesson.rejected and self._faulted:
-            suggested = [check for check in suggested if fails(check, self._faulted)]
-            own = tuple(map(self._aimed, own))
-        is_new = lambda check: not any(check.name == c.name or check.conflicts_with(c) for c in own)  # noqa: E731
-        return tuple(
-            dict.fromkeys(
-                (*own, *(c for c in filter(is_new, suggested) if not lifts(finding.quote, c)))
-            )
-        )
+    def _twin(self, new: Rule, confirmed: Rule | None) -> Rule | None:
+        platform = self._scene.chat.platform
+        wide_enough = (rule for rule in self._live() if twins.can_stand_for(rule, new, platform))
+        return next((r for r in wide_enough if r is confirmed or twins.restates(new, r)), None)
 
-    def _aimed(self, check: Check) -> Check:
-        """A limit that only the rejected draft breaks was meant for drafts."""
-        on_draft = Check(check.name, check.value, "draft")
-        missed = not check.target and not fails(check, self._faulted)
-        return on_draft if missed and fails(on_draft, self._faulted) else check
-
-    def _twin(self, new: Rule, named: Rule | None, finding: Finding) -> Rule | None:
-        for rule in self._live():
-            covers = rule.governs(self._scene.person.id, self._scene.chat.platform, new.topic)
-            is_wide_enough = rule.person in ("", new.person) and rule.conditional <= new.conditional
-            said_before = any(f'"{one_line(finding.quote)}"' in quote for quote in rule.evidence)
-            same_checks = (
-                bool(new.checks) and set(new.checks) <= set(rule.checks) and rule.when == new.when
-            )
-            same = rule is named or bare(rule.text) == bare(new.text) or said_before or same_checks
-            is_fresh = (
-                rule.ref in self._edits and bare(rule.text) != bare(new.text) and not same_checks
-            )
-            if covers and is_wide_enough and same and not is_fresh and not rule.contradicts(new):
-                return rule
-        return None
+    def _propose(self, new: Rule, finding: Finding, twin: Rule | None) -> None:
+        is_known = twin or any(bare(r.text) == bare(new.text) for r in self._known.values())
+        if not is_known and finding.action not in ("confirm", "retire"):
+            self._put(None, self._with_attachments(new, finding), "proposed")
 
     def _confirm(self, rule: Rule, new: Rule) -> None:
         if rule.ref in self._edits:
@@ -166,63 +107,59 @@ class Crystal:
         if not self._scene.may(Edit(rule, rule)):
             self.outcomes.append(Outcome("known", rule))
             return
-        again = rule.on("confirmed", self._scene.today).on("repeats", self._scene.today)
-        evidence = (*rule.evidence[-9:], *new.evidence)
-        self._put(rule, again.but(evidence=evidence, checks=rule.checks or new.checks), "confirmed")
+        again = self._restated(rule, new).on("repeats", self._scene.today)
+        self._put(rule, again.but(checks=rule.checks or new.checks), "confirmed")
 
     def _refine(self, rule: Rule, new: Rule) -> None:
-        kept = [
-            c
-            for c in rule.checks
-            if not any(map(c.conflicts_with, new.checks)) and not lifts(self._lesson.words, c)
-        ]
-        refined = rule.on("confirmed", self._scene.today).but(
+        refined = self._restated(rule, new).but(
             text=new.text,
-            when=new.when,
-            unless=new.unless,
-            checks=tuple(dict.fromkeys((*kept, *new.checks))),
-            evidence=(*rule.evidence[-9:], *new.evidence),
+            when=new.when or rule.when,
+            unless=new.unless or rule.unless,
+            checks=tuple(dict.fromkeys((*self._surviving(rule, new), *new.checks))),
         )
         self._put(rule, refined, "refined")
 
-    def _supersede(self, new: Rule, finding: Finding, named: list[Rule], only_lifts: bool) -> None:
+    def _restated(self, rule: Rule, new: Rule) -> Rule:
+        evidence = (*rule.evidence, *new.evidence)[-QUOTES_KEPT:]
+        return rule.on("confirmed", self._scene.today).but(evidence=evidence)
+
+    def _supersede(self, new: Rule, finding: Finding, named: list[Rule]) -> None:
         """Their newer word replaces their older one. Against another's it is a conflict."""
-        clashing = list(dict.fromkeys([*named, *filter(new.contradicts, self._live())]))
-        is_exception = new.conditional and not only_lifts
-        own = [
-            r
-            for r in clashing
-            if self._is_theirs_to_change(r) and (r.topic, r.person) == (new.topic, new.person)
-        ]
-        own = [rule for rule in own if rule.conditional or not is_exception]
+        is_withdrawal = bool(named) and not new.checks and finding.action != "supersede"
+        opposed = [*named, *(rule for rule in self._live() if twins.opposes(new, rule))]
+        # A rule for one situation is an exception to a general one, and both stand.
+        clashing = [r for r in dict.fromkeys(opposed) if r.conditional or not new.conditional]
+        own = [rule for rule in clashing if self._is_theirs_to_change(rule, new, named)]
         for rule in own:
             self._put(rule, self._without(rule, new))
-        if only_lifts and own and own == clashing:
+        if is_withdrawal and own and own == clashing:
             self.outcomes += [Outcome("retired", rule) for rule in own]
             return
-        others = [rule for rule in named if rule not in own and not is_exception]
-        new = self._with_attachments(new.but(conflicts=tuple(rule.id for rule in others)), finding)
-        rivals = [r for r in clashing if r not in own and r.same_scope(new) and not is_exception]
+        others = [rule for rule in clashing if rule not in own]
+        new = new.but(conflicts=tuple(rule.id for rule in others if rule in named))
+        new = self._with_attachments(new, finding)
         self._put(None, new)
+        rivals = [rule for rule in others if rule.same_scope(new)]
         self.outcomes.append(Outcome("saved", new, replaced=own, rivals=rivals))
+
+    def _surviving(self, rule: Rule, new: Rule) -> list[Check]:
+        kept = (check for check in rule.checks if not any(map(check.conflicts_with, new.checks)))
+        return [check for check in kept if not lifts(self._lesson.words, check)]
 
     def _without(self, rule: Rule, new: Rule) -> Rule:
         """A rule that demands several things keeps those that still stand."""
-        words = self._lesson.words
-        rest = [
-            c
-            for c in rule.checks
-            if not any(map(c.conflicts_with, new.checks)) and not lifts(words, c)
-        ]
+        rest = self._surviving(rule, new)
         if not rest or len(rest) == len(rule.checks):
             return rule.but(status="archived")
         text = "; ".join(describe(check, self._scene.language) for check in rest)
         return rule.but(text=text, checks=tuple(rest))
 
-    def _is_theirs_to_change(self, rule: Rule) -> bool:
+    def _is_theirs_to_change(self, rule: Rule, new: Rule, named: Sequence[Rule] = ()) -> bool:
+        """What is said under one topic, or by a member for themselves, leaves wider rules alone."""
         scene = self._scene
-        is_author = rule.by in ("", scene.person.id)
-        return rule.space == scene.space and is_author and scene.may(Edit(rule, rule))
+        topics = (new.topic, new.topic or scene.topic) if rule in named else (new.topic,)
+        is_here = rule.space == scene.space and rule.person == new.person and rule.topic in topics
+        return is_here and rule.by in ("", scene.person.id) and scene.may(Edit(rule, rule))
 
     def _with_attachments(self, rule: Rule, finding: Finding) -> Rule:
         """Add the topic that the rule is under, and the procedure or style that it links to."""
@@ -232,21 +169,13 @@ class Crystal:
             self._edits.setdefault(topic.path, Edit(None, topic))
         if not (finding.note_title and finding.note_text and scene.stewards()):
             return rule
-        notebook = Notebook(scene)
+        notebook, sources = Notebook(scene), [f"event {self._lesson.event}"]
         note = notebook.write(
-            finding.note_title,
-            finding.note_text,
-            "feedback",
-            rule.grade,
-            [f"event {self._lesson.event}"],
-            rule.topic,
+            finding.note_title, finding.note_text, "feedback", rule.grade, sources, rule.topic
         )
         self._edits |= {edit.entry.ref: edit for edit in notebook.edits}
-        return (
-            rule
-            if f"[[{note.title}]]" in rule.text
-            else rule.but(text=f"{rule.text} [[{note.title}]]")
-        )
+        link = f"[[{note.title}]]"
+        return rule if link in rule.text else rule.but(text=f"{rule.text} {link}")
 
     def _put(self, before: Rule | None, after: Rule, verb: Verb | None = None) -> None:
         earlier = self._edits.get(after.ref)

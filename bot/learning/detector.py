@@ -55,6 +55,25 @@ def is_one_off(text: str) -> bool:
     return bool(p.ONE_OFF.regex.search(own)) and not lasting and "以后" not in own
 
 
+def without_one_off(text: str) -> str:
+    """ "No emoji this time" as "No emoji"."""
+    for found in reversed(list(p.ONE_OFF.regex.finditer(fold(text)))):
+        kept = found[0].removeprefix("先") if found[0].startswith("先") else ""
+        text = text[: found.start()] + kept + text[found.end() :]
+    return text.strip(_EDGES)
+
+
+def is_instruction(text: str) -> bool:
+    """Whether the text, if it were meant to last, would be a clear instruction about replies."""
+    text = text.strip()
+    signal = detect(f"From now on, {text}" if text[:1].isascii() else f"以後{text}")
+    return bool(signal and signal.clear and not signal.rest)
+
+
+def is_dismissal(text: str) -> bool:
+    return bool(p.DISMISSAL.regex.fullmatch(fold(text).strip(" .!。")))
+
+
 def is_reason(text: str) -> bool:
     """Whether the text answers "What was off?", as opposed to moving on."""
     said = [c for sentence in _read(text) for c in sentence if c.text]

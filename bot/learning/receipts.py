@@ -6,7 +6,6 @@ from typing import Literal
 from msgspec import Struct
 
 from bot.chat import Button, Outgoing
-from bot.describe import describe
 from bot.review import cards, decisions, findings
 from bot.scene import Scene
 from knowledge.rules import Rule
@@ -27,8 +26,7 @@ def receipt(scene: Scene, outcome: Outcome, change: str) -> Outgoing:
         return cards.question(scene, offered)
     lines = [scene.text(f"receipt.{verb}", rule=rule.text, scope=cards.scope(scene, rule))]
     if rule.checks and verb != "retired":
-        checks = "; ".join(describe(check, scene.language) for check in rule.checks)
-        lines.append(scene.text("receipt.checks", checks=checks))
+        lines.append(cards.checks(scene, rule))
     lines += [scene.text("receipt.replaces", rule=old.text) for old in outcome.replaced]
     lines += [scene.text("receipt.clashes", rule=rival.text) for rival in outcome.rivals]
     return Outgoing("\n".join(lines), buttons=_buttons(scene, outcome, change))

@@ -10,16 +10,19 @@ from bot import replies
 from bot.answering import Composer, Exchange, answer
 from bot.asking import ADDRESS, Ask
 from bot.chat import Problem
+from bot.gate import aimed
+from bot.learning import parts
+from bot.learning.detector import without_one_off
 from bot.memory import recall
 from bot.records import Turn
 from bot.replies import Piece
 from bot.scene import Scene
+from knowledge.checks import derive
+from knowledge.rules import Rule
 from knowledge.words import terms
 from prompts import inert, joined, render, tagged
 
 TOO_CLOSE = 0.8
-_PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![ \t]*\n))*(?<!\s)")
-_LINE = re.compile(r"\S(?:[^\n]*\S)?")
 
 
 class Approach(Struct):
@@ -27,30 +30,67 @@ class Approach(Struct):
 
 
 async def redo(scene: Scene, turn: Turn, reason: str = "", part: str = "") -> None:
-    db, root = scene.core.db, turn.root or turn.id
-    pieces = replies.parse(turn.reply)
-    span = _locate(pieces, part)
+    root, pieces = turn.root or turn.id, replies.parse(turn.reply)
+    span = parts.locate(pieces, part)
     if turn.reply and not (span or turn.record.approach):
         turn.record.approach = await _approach(scene, turn)
-    verdict = "corrected" if turn.reply else ""
-    db.turns.update(
-        turn, rejected=True, verdict=verdict, record=turn.record, complaint=reason or turn.complaint
+    _return_to_topic(scene, turn)
+    _reject(scene, turn, reason)
+    attempts = scene.core.db.turns.where(
+        "chat = ? AND ? IN (id, root) ORDER BY id", turn.chat, root
     )
-    scene.core.index.remove([recall.reply_id(turn.id)])
-    attempts = db.turns.where("chat = ? AND ? IN (id, root) ORDER BY id", turn.chat, root)
-    ask = Ask(
-        joined(turn.request, inert(reason)), joined(turn.words, reason), turn.outside, repeated=True
-    )
-    ask.addresses = set(ADDRESS.findall(ask.words))
-    if span:
-        compose = _part_again(ask, pieces, span, part)
-    else:
-        compose = _whole_again(ask, [attempt for attempt in attempts if attempt.reply])
+    ask = _ask_again(scene, turn, reason, attempts)
+    rejected = [attempt for attempt in attempts if attempt.reply]
+    compose = parts.again(ask, pieces, span, part) if span else _whole_again(ask, rejected)
+    once = [rule for t in attempts for rule in demanded_once(scene, t.complaint, t)]
     try:
-        await answer(scene, ask, compose)
+        await answer(scene, ask, compose, [] if span else once)
     finally:
         if scene.turn:
             scene.turn.root, scene.turn.swept = root, turn.swept
+
+
+def demanded_once(scene: Scene, words: str, about: Turn | None) -> list[Rule]:
+    """What the words demand of one reply, as a rule that is never saved."""
+    faulted = replies.parse(about.reply) if about else []
+    checks = tuple(aimed(check, faulted) for check in derive(without_one_off(words)))
+    return [Rule.new(scene.space, words, checks=checks)] if checks else []
+
+
+def _reject(scene: Scene, turn: Turn, reason: str) -> None:
+    scene.core.db.turns.update(
+        turn,
+        rejected=True,
+        verdict="corrected" if turn.reply else "",
+        record=turn.record,
+        complaint=reason or turn.complaint,
+    )
+    scene.core.index.remove([recall.reply_id(turn.id)])
+
+
+def _return_to_topic(scene: Scene, turn: Turn) -> None:
+    """An older reply is redone under its own client's rules."""
+    last = scene.last_turn()
+    if last and last.id > turn.id and turn.topic != scene.topic and not scene.mark("pinned", False):
+        scene.set_mark("topic", turn.topic or None)
+        scene.tell("topic.switched" if turn.topic else "topic.cleared", name=turn.topic)
+
+
+def _ask_again(scene: Scene, turn: Turn, reason: str, attempts: list[Turn]) -> Ask:
+    """Tools may write only if no attempt has used any, so that nothing is done twice."""
+    db, events = scene.core.db, [attempt.event for attempt in attempts]
+    ask = Ask(joined(turn.request, inert(reason)), joined(turn.words, reason), turn.outside)
+    ask.addresses = set(ADDRESS.findall(ask.words))
+    among = "IN (SELECT value FROM json_each(?))"
+    caused = f"EXISTS (SELECT 1 FROM json_each(events) WHERE value {among})"
+    if db.changes.first(f"chat = ? AND state = 'done' AND {caused}", turn.chat, events):
+        ask.backed.add("saved")
+    if db.reminders.first(caused, events):
+        ask.backed.add("scheduled")
+    acted = f"chat = ? AND kind IN ('tool', 'task') AND iif(kind = 'tool', turn, id) {among}"
+    is_theirs = all(attempt.person == scene.person.id for attempt in attempts)
+    ask.repeated = bool(ask.backed or not is_theirs or db.events.first(acted, turn.chat, events))
+    return ask
 
 
 def _whole_again(ask: Ask, rejected: list[Turn]) -> Composer:
@@ -66,52 +106,6 @@ def _whole_again(ask: Ask, rejected: list[Turn]) -> Composer:
         return await exchange.gated(replies.parse(text))
 
     return compose
-
-
-def _part_again(ask: Ask, pieces: list[Piece], span: tuple[int, int, int], part: str) -> Composer:
-    """Code puts the new part in its place, so that the rest stays byte for byte."""
-    n, start, end = span
-    kind = "title" if part == "title" else pieces[n].part
-
-    def spliced(text: str) -> list[Piece]:
-        changed = Piece(pieces[n].part, pieces[n].text[:start] + text + pieces[n].text[end:])
-        return [*pieces[:n], changed, *pieces[n + 1 :]]
-
-    def as_part(text: str) -> list[Piece]:
-        found = replies.parse(text)
-        new = (
-            replies.text_of(found, kind)
-            or replies.text_of(found, "draft")
-            or replies.text_of(found)
-        )
-        return [Piece(kind, new.partition("\n")[0] if kind == "title" else new)] if new else []
-
-    async def compose(exchange: Exchange) -> list[Piece]:
-        new = as_part(await exchange.generate())
-        return spliced(replies.text_of(await exchange.gated(new, as_part))) if new else pieces
-
-    ask.guidance = render(
-        "redo_part",
-        text=inert(replies.text_of(spliced("[[[GAP]]]"))),
-        part="title" if part == "title" else "paragraph",
-    )
-    return compose
-
-
-def _locate(pieces: list[Piece], part: str) -> tuple[int, int, int] | None:
-    """The piece that holds a named part, and the part's place in it. A draft comes first."""
-    kinds = ("title", "draft", "conversation") if part == "title" else ("draft", "conversation")
-    n = next((n for kind in kinds for n, piece in enumerate(pieces) if piece.part == kind), None)
-    if n is None or not part:
-        return None
-    text = pieces[n].text
-    if pieces[n].part == "title":
-        return n, 0, len(text)
-    spans = [found.span() for found in _PARAGRAPH.finditer(text)]
-    if part == "title" or len(spans) < 2:
-        spans = [found.span() for found in _LINE.finditer(text)]
-    position = {"title": 1, "first": 1, "last": len(spans)}.get(part) or int(part)
-    return (n, *spans[position - 1]) if len(spans) > 1 and 0 < position <= len(spans) else None
 
 
 async def _approach(scene: Scene, turn: Turn) -> str:

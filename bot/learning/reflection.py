@@ -1,20 +1,30 @@
 """The one reflection that the detector, the `learn` tool and the sweep all lead to."""
 
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot import replies
 from bot.chat import Problem
+from bot.gate import fails
 from bot.learning.crystallizing import Crystal
 from bot.learning.detector import is_one_off
+from bot.learning.faithfulness import ENOUGH, share_said
 from bot.learning.lessons import Finding, Lesson, Reflection
 from bot.records import Case, Decision
 from bot.review import cards, decisions
 from bot.scene import Scene
-from knowledge.checks import situation
+from knowledge.checks import derive
 from knowledge.relevance import most_relevant
-from knowledge.rules import MAX_LENGTH
-from knowledge.topics import named_in
+from knowledge.rules import Rule
+from knowledge.topics import Topic
 from prompts import joined, tagged
 
 MAX_FINDINGS = 2
 RULES_SHOWN = 80
+
+
+class Related(Struct):
+    true: bool
 
 
 async def learn(scene: Scene, lesson: Lesson) -> bool:
@@ -22,22 +32,22 @@ async def learn(scene: Scene, lesson: Lesson) -> bool:
     id = f"e{lesson.event}-learn"
     if earlier := scene.core.db.changes.get(id):
         return bool(earlier.edits)
-    if is_one_off(lesson.words) or not scene.person.id:
+    is_clear = lesson.fallback == "save"
+    if is_one_off(lesson.instruction if is_clear else lesson.words) or not scene.person.id:
         return False
     findings = await _reflect(scene, lesson)
     crystal = Crystal(scene, lesson, id)
     for finding in findings or ():
-        crystal.add(finding)
-    if lesson.fallback == "save" and not crystal.is_active:
-        # Their plain words outrank a model that saw nothing in them, or could not quote them.
-        crystal = Crystal(scene, lesson, id)
-        crystal.add(_in_their_words(scene, lesson), verbatim=True)
-    elif findings is None:
+        crystal.add(await _verified(scene, lesson, finding))
+    if is_clear and not _does_justice(crystal, lesson):
+        crystal = _in_their_words(scene, lesson, id)
+    elif findings != [] and not crystal.outcomes:
         return lesson.fallback == "ask" and _ask_to_save(scene, lesson, id)
     await scene.change(
         id, crystal.title, crystal.edits, *crystal.receipts(), job=lesson.job, events=[lesson.event]
     )
     _keep_as_test(scene, lesson, crystal)
+    _enter_new_topic(scene, lesson, crystal)
     return bool(crystal.outcomes)
 
 
@@ -70,19 +80,58 @@ async def _reflect(scene: Scene, lesson: Lesson) -> list[Finding] | None:
     return reflection.findings[:MAX_FINDINGS] if lasting else []
 
 
-def _in_their_words(scene: Scene, lesson: Lesson) -> Finding:
-    named = named_in(lesson.words, scene.topics())
-    topic = named[-1].name if named else scene.topic if scene.mark("pinned", False) else ""
-    when, unless = ("", "") if named else situation(lesson.instruction)
-    text = lesson.wording or lesson.instruction
-    return Finding("add", text, lesson.instruction, topic=topic, when=when, unless=unless)
+async def _verified(scene: Scene, lesson: Lesson, finding: Finding) -> Finding:
+    """A finding that names the wrong rule must neither change that rule nor vanish into it."""
+    rules = (rule for space in scene.spaces() for rule in space.rules)
+    named = next((rule for rule in rules if rule.live and rule.id == finding.rule), None)
+    if finding.action == "add" or (named and await _bears_on(scene, lesson, finding, named)):
+        return finding
+    return replace(
+        finding, action="add", rule="", text="" if finding.action == "retire" else finding.text
+    )
+
+
+async def _bears_on(scene: Scene, lesson: Lesson, finding: Finding, rule: Rule) -> bool:
+    """Code sees it when they used the rule's own words. Otherwise it takes a second opinion."""
+    if finding.action != "confirm" and share_said(rule.text, lesson.words) > ENOUGH:
+        return True
+    if finding.action == "refine" and share_said(rule.text, finding.text) == 1:
+        return True  # Nothing of the rule is lost.
+    material = joined(
+        tagged("rules", rule.worded, claim=finding.action), tagged("words", lesson.words[:2000])
+    )
+    try:
+        return (await scene.core.model.ask("related", Related, scene.person.id, material)).true
+    except Problem:
+        return False
+
+
+def _does_justice(crystal: Crystal, lesson: Lesson) -> bool:
+    """Their plain words outrank a model that saw nothing in them, or lost a part of them."""
+    enforced = {(check.name, check.value) for rule in crystal.rules for check in rule.checks}
+    return crystal.is_active and all(
+        (c.name, c.value) in enforced for c in derive(lesson.instruction)
+    )
+
+
+def _in_their_words(scene: Scene, lesson: Lesson, id: str) -> Crystal:
+    topic = scene.topic if scene.mark("pinned", False) else ""
+    finding = Finding("add", lesson.wording or lesson.instruction, lesson.instruction, topic=topic)
+    crystal = Crystal(scene, lesson, id)
+    crystal.add(finding, verbatim=True)
+    return crystal
+
+
+def _enter_new_topic(scene: Scene, lesson: Lesson, crystal: Crystal) -> None:
+    """They have just named it, so it is in play, and its rule governs the next reply."""
+    for topic in (edit.after for edit in crystal.edits if isinstance(edit.after, Topic)):
+        if not (lesson.job or scene.mark("pinned", False)):
+            scene.set_mark("topic", topic.name)
+            scene.tell("topic.switched", name=topic.name)
 
 
 def _ask_to_save(scene: Scene, lesson: Lesson, id: str) -> bool:
-    if len(lesson.instruction) > MAX_LENGTH:
-        return False
-    crystal = Crystal(scene, lesson, id)
-    crystal.add(_in_their_words(scene, lesson), verbatim=True)
+    crystal = _in_their_words(scene, lesson, id)
     if not crystal.edits:
         return False
     question = Decision(
@@ -104,7 +153,7 @@ def _keep_as_test(scene: Scene, lesson: Lesson, crystal: Crystal) -> None:
     if not (about and about.reply):
         return
     for rule in crystal.rules:
-        if lesson.rejected or crystal.would_have_caught(rule):
+        if lesson.rejected or any(fails(c, replies.parse(about.reply)) for c in rule.checks):
             case = Case(
                 rule=rule.ref,
                 space=scene.space,

@@ -3,8 +3,9 @@
 import re
 
 from bot.chat import Outgoing
+from bot.describe import describe
 from bot.locales import Markdown, literal
-from bot.records import Decision
+from bot.records import Case, Decision
 from bot.review import decisions
 from bot.scene import Scene
 from knowledge.bullets import Bullet
@@ -49,14 +50,8 @@ def evidence(scene: Scene, rule: Rule) -> Markdown:
     if not rule.evidence:
         return scene.text("card.no_evidence")
     quotes = "; ".join(re.sub(r" \(event \d+\)$", "", quote)[:200] for quote in rule.evidence[-2:])
-    whose = (
-        "guess"
-        if rule.grade != "A"
-        else "you_said"
-        if rule.by in ("", scene.person.id)
-        else "they_said"
-    )
-    return scene.text(f"card.{whose}", quotes=quotes)
+    whose = "you_said" if rule.by in ("", scene.person.id) else "they_said"
+    return scene.text(f"card.{whose if rule.grade == 'A' else 'guess'}", quotes=quotes)
 
 
 def summary(scene: Scene, decision: Decision) -> Markdown:
@@ -95,28 +90,45 @@ def item(scene: Scene, decision: Decision, number: int = 0) -> Outgoing:
     return Outgoing("\n".join(filter(None, lines)), "item", tuple(buttons))
 
 
-def _rule_lines(scene: Scene, decision: Decision, rule: Rule) -> list[str]:
-    shown = next((e.before for e in decision.approve if isinstance(e.before, Rule)), rule)
-    current = scene.core.repository.space(shown.space).find(shown.id)
-    before = current if isinstance(current, Rule) else shown
-    file = f"{rule.space}/{SOUL}" if decision.kind == "graduate" else rule.path
-    case = scene.core.db.cases.first(
-        "rule = ? AND runs AND tested = ? ORDER BY id DESC", before.ref, before.fingerprint
+def checks(scene: Scene, rule: Rule) -> str:
+    described = "; ".join(describe(check, scene.language) for check in rule.checks)
+    return scene.text("receipt.checks", checks=described) if described else ""
+
+
+def replay(scene: Scene, rule: Rule) -> str:
+    """Empty when the rule has not been replayed as it now stands."""
+    case = _replayed(scene, rule)
+    return figures(scene, case) if case else ""
+
+
+def figures(scene: Scene, case: Case) -> Markdown:
+    return scene.text(
+        "card.replay", without=case.passed_without, given=case.passed_with, runs=case.runs
     )
-    is_idle = bool(case and case.passed_with <= case.passed_without)
-    risk = literal(rule.risk) or scene.text("card.usual_risk")
+
+
+def _replayed(scene: Scene, rule: Rule) -> Case | None:
+    clause = "rule = ? AND runs AND tested = ? ORDER BY id DESC"
+    return scene.core.db.cases.first(clause, rule.ref, rule.fingerprint)
+
+
+def _rule_lines(scene: Scene, decision: Decision, rule: Rule) -> list[str]:
+    current, is_graduation = _as_it_is(scene, decision, rule), decision.kind == "graduate"
+    case = _replayed(scene, current)
+    is_idle = is_graduation and case and case.passed_with <= case.passed_without
     return [
         scene.text("card.rule", rule=rule.text, scope=scope(scene, rule)),
-        scene.text("card.file", path=file),
-        evidence(scene, before),
-        scene.text("card.confidence", standing=standing(scene, before)),
-        scene.text(
-            "card.replay", without=case.passed_without, given=case.passed_with, runs=case.runs
-        )
-        if case
-        else "",
-        scene.text("card.risk", risk=risk),
-        scene.text(
-            "advice.idle" if is_idle and decision.kind == "graduate" else f"advice.{decision.kind}"
-        ),
+        scene.text("card.file", path=f"{rule.space}/{SOUL}" if is_graduation else rule.path),
+        evidence(scene, current),
+        scene.text("card.confidence", standing=standing(scene, current)),
+        replay(scene, current),
+        scene.text("card.risk", risk=literal(rule.risk) or scene.text("card.usual_risk")),
+        scene.text("advice.idle" if is_idle else f"advice.{decision.kind}"),
     ]
+
+
+def _as_it_is(scene: Scene, decision: Decision, rule: Rule) -> Rule:
+    """The rule that the decision starts from, with the days that it has earned since."""
+    shown = next((e.before for e in decision.approve if isinstance(e.before, Rule)), rule)
+    current = scene.core.repository.space(shown.space).find(shown.id)
+    return current if isinstance(current, Rule) else shown

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bot.chat import Problem
 from bot.core import Core
-from bot.records import Decision
+from bot.records import Change, Decision
 from bot.scene import Scene
 from knowledge.edits import Edit
 from knowledge.entries import new_id
@@ -25,6 +25,7 @@ RULE_KINDS = (
     "crowded",
     "unhelpful",
 )
+_DECIDED = "decided-"
 _MEMBERS_OWN = ("save", "proposed")  # A member may decide these for a rule that governs only them.
 
 
@@ -34,7 +35,7 @@ def offer(core: Core, decision: Decision) -> Decision | None:
     if known := db.decisions.first("subject = ? AND state != 'stale'", decision.subject):
         if known.state != "open":
             return None
-        if _fits(core, known.approve):  # Its wording stays as it was shown, or as it was edited.
+        if _stands(core, known):  # Its wording stays as it was shown, or as it was edited.
             return known
         db.decisions.update(known, state="stale")
     decision.id, decision.at = new_id("d"), time.time()
@@ -47,7 +48,7 @@ def waiting(scene: Scene, spaces: Sequence[str]) -> list[Decision]:
     db, found = scene.core.db, []
     clause = "state = 'open' AND space IN (SELECT value FROM json_each(?)) AND person IN ('', ?)"
     for decision in db.decisions.where(clause, spaces, scene.person.id):
-        if time.time() - decision.at > EXPIRY or not _fits(scene.core, decision.approve):
+        if not _stands(scene.core, decision):
             db.decisions.update(decision, state="stale")
         else:
             found.append(decision)
@@ -65,11 +66,7 @@ def claim(scene: Scene, id: str) -> Decision:
     if not (scene.person.id and permitted and decision.space in scene.reach):
         raise Problem("change.forbidden")
     if taken := scene.core.db.changes.get(change_id(decision)):
-        raise Problem(
-            "decision.already_undone"
-            if taken.state == "undone"
-            else f"decision.already_{_verdict(taken.title)}"
-        )
+        raise Problem(f"decision.already_{_verdict(decision, taken)}")
     if decision.state == "stale" or not _fits(scene.core, decision.approve):
         scene.core.db.decisions.update(decision, state="stale")
         raise Problem("change.stale")
@@ -78,7 +75,7 @@ def claim(scene: Scene, id: str) -> Decision:
 
 def change_id(decision: Decision) -> str:
     """One id for every answer, so that the journal itself refuses a second."""
-    return f"decided-{decision.id}"
+    return _DECIDED + decision.id
 
 
 def rule_of(decision: Decision) -> Rule | None:
@@ -90,8 +87,23 @@ def rule_of(decision: Decision) -> Rule | None:
     return next(iter(added + rules), None) if decision.kind in RULE_KINDS else None
 
 
-def _verdict(title: str) -> str:
-    return "rejected" if title.startswith("Reject") else "approved"
+def reopen(core: Core, undone: Change) -> None:
+    """An answer that was taken back is no answer, so the next review may ask again."""
+    if decision := core.db.decisions.get(undone.id.removeprefix(_DECIDED)):
+        core.db.decisions.update(decision, state="stale")
+
+
+def _verdict(decision: Decision, taken: Change) -> str:
+    """A kill just after the commit leaves the decision open; its change then tells."""
+    if taken.state == "undone":
+        return "undone"
+    if decision.state in ("approved", "rejected"):
+        return decision.state
+    return "rejected" if decision.approve and taken.edits == decision.reject else "approved"
+
+
+def _stands(core: Core, decision: Decision) -> bool:
+    return time.time() - decision.at <= EXPIRY and _fits(core, decision.approve)
 
 
 def _fits(core: Core, edits: Sequence[Edit]) -> bool:

@@ -3,29 +3,18 @@
 import asyncio
 import time
 from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
 
 from bot.chat import Outgoing
 from bot.learning.tally import tally
 from bot.memory import results
 from bot.records import OWNER, Decision
-from bot.review import cards, decisions, findings, housekeeping, score
+from bot.review import cards, decisions, findings, housekeeping, progress, score
 from bot.scene import Scene
 
 PAGE = 7
 URGENCY = (
-    *(
-        "overdue",
-        "sync",
-        "conflict",
-        "graduate",
-        "overridden",
-        "unhelpful",
-        "save",
-        "proposed",
-        "extend",
-    ),
-    *("remember", "widen", "stale", "crowded", "write_up"),
+    *("overdue", "sync", "conflict", "graduate", "overridden", "unhelpful", "save"),
+    *("proposed", "extend", "remember", "widen", "stale", "crowded", "write_up"),
 )
 # What is found afresh each time, and so lapses once it is no longer found.
 _DERIVED = {
@@ -68,7 +57,7 @@ async def refresh(scene: Scene, names: Sequence[str]) -> list[Decision]:
         for decision in waiting:
             if decision.kind in _DERIVED and decision.id not in found and not decision.person:
                 core.db.decisions.update(decision, state="stale")
-    return sorted((d for d in waiting if d.state == "open"), key=_urgency)
+    return sorted((d for d in waiting if d.state == "open"), key=urgency)
 
 
 async def review(scene: Scene, *, weekly: bool = False, is_first: bool = False) -> None:
@@ -77,18 +66,23 @@ async def review(scene: Scene, *, weekly: bool = False, is_first: bool = False) 
     ids = [d.id for d in due if d.kind in URGENCY]
     if any(d.kind in housekeeping.KINDS for d in due):
         ids.insert(min(len(ids), PAGE - 1), TIDY)
-    looking_back = _look_back(scene, names) if weekly else ""
+    looking_back = progress.last_month(scene, names) if weekly else ""
     if weekly and not (ids or is_first or looking_back):
         return
     heading = scene.text("digest.heading", count=len(ids)) if ids else scene.text("digest.nothing")
-    lines = [heading, _progress(scene, names), *score.lines(scene, names, brief=True), looking_back]
+    lines = [
+        heading,
+        progress.so_far(scene, names),
+        *score.lines(scene, names, brief=True),
+        looking_back,
+    ]
     scene.said.append(Outgoing("\n".join(filter(None, lines))))
     show(scene, ids)
 
 
 def show(scene: Scene, ids: Sequence[str], start: int = 0) -> None:
     """Number the decisions, so that "approve 2" and "explain 2" can find them."""
-    scene.set_mark(f"listed:{scene.person.id}", ids)
+    set_listed(scene, ids)
     shown = list(_items(scene, ids, start))
     if (left := len(ids) - start - PAGE) > 0:
         shown.append(
@@ -101,6 +95,10 @@ def show(scene: Scene, ids: Sequence[str], start: int = 0) -> None:
 
 def listed(scene: Scene) -> list[str]:
     return scene.mark(f"listed:{scene.person.id}", [])
+
+
+def set_listed(scene: Scene, ids: Sequence[str]) -> None:
+    scene.set_mark(f"listed:{scene.person.id}", ids)
 
 
 def _items(scene: Scene, ids: Sequence[str], start: int) -> Iterator[Outgoing]:
@@ -126,49 +124,7 @@ def _is_from_here(scene: Scene, item: Outgoing) -> bool:
     )
 
 
-def _urgency(decision: Decision) -> tuple[int, int, float]:
+def urgency(decision: Decision) -> tuple[int, int, float]:
     order = (*URGENCY, *housekeeping.KINDS, decision.kind).index(decision.kind)
     rule = decisions.rule_of(decision)
     return order, -rule.days if rule else 0, decision.at
-
-
-def _progress(scene: Scene, names: Sequence[str]) -> str:
-    rules = [
-        rule for name in names for rule in scene.core.repository.space(name).rules if rule.live
-    ]
-    active = [rule for rule in rules if rule.status == "active"]
-    if not rules:
-        return scene.text("digest.no_rules")
-    text: str = scene.text(
-        "digest.progress", active=len(active), graduated=len(rules) - len(active)
-    )
-    if nearest := max(
-        (r for r in active if r.confidence != "high"), key=lambda r: r.days, default=None
-    ):
-        text += " " + scene.text("digest.nearest", rule=nearest.text, days=nearest.days)
-    return text
-
-
-def _look_back(scene: Scene, names: Sequence[str]) -> str:
-    """In a month's first digest: what the month before brought."""
-    end = scene.today.replace(day=1)
-    start = (end - timedelta(1)).replace(day=1)
-    if not scene.core.db.is_news(f"month:{scene.person.id}", str(end)):
-        return ""
-
-    def within(day: date | None) -> bool:
-        return bool(day and start <= day < end)
-
-    rules = [rule for name in names for rule in scene.core.repository.space(name).rules]
-    changes = scene.core.db.changes.where(
-        "state = 'done' AND at > ? AND instr(edits, 'archived')", time.time() - 70 * 86400
-    )
-    retired = {e.entry.ref for c in changes if within(scene.local(c.at).date()) for e in c.edits}
-    counts = {
-        "learned": sum(within(rule.created) and rule.grade == "A" for rule in rules),
-        "graduated": sum(within(rule.graduated) for rule in rules),
-        "retired": sum(rule.status == "archived" and rule.ref in retired for rule in rules),
-    }
-    return (
-        scene.text("digest.month", month=f"{start:%Y-%m}", **counts) if any(counts.values()) else ""
-    )

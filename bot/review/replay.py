@@ -9,6 +9,7 @@ from bot import context, replies
 from bot.core import Core
 from bot.gate import fails, judge
 from bot.records import Case
+from bot.review import cards
 from bot.scene import Scene
 from knowledge.rules import Rule
 
@@ -71,18 +72,9 @@ async def run_for_candidates(core: Core, space: str) -> None:
 
 
 def describe(scene: Scene, trial: Trial) -> str:
-    case = trial.case
-    key = (
-        "test.regressed"
-        if trial.regressed
-        else "test.idle"
-        if trial.makes_no_difference
-        else "test.helps"
-    )
-    figures = scene.text(
-        "card.replay", without=case.passed_without, given=case.passed_with, runs=case.runs
-    )
-    return scene.text(key, rule=trial.rule.text, figures=figures)
+    result = "regressed" if trial.regressed else "idle" if trial.makes_no_difference else "helps"
+    figures = cards.figures(scene, trial.case)
+    return scene.text(f"test.{result}", rule=trial.rule.text, figures=figures)
 
 
 def _scene(core: Core, case: Case) -> Scene:
@@ -92,13 +84,11 @@ def _scene(core: Core, case: Case) -> Scene:
 async def _passes(scene: Scene, trial: Trial, loaded: bool) -> bool:
     rule, request = trial.rule, trial.case.request
     known = context.context_of(scene, rule.topic, without=rule.ref, also=rule if loaded else None)
-    message = {
-        "role": "user",
-        "content": context.newest(scene, request, request, known.relevant(request)),
-    }
-    reply = (
-        await scene.core.model.call("replay", scene.person.id, context.request(known, [message]))
-    ).text
+    newest = context.newest(scene, request, request, known.relevant(request))
+    asked = context.request(known, [{"role": "user", "content": newest}])
+    reply = (await scene.core.model.call("replay", scene.person.id, asked)).text
+    if not reply.strip():
+        return False
     if rule.checks:
         return not any(fails(check, replies.parse(reply)) for check in rule.checks)
     return not await judge(scene, request, reply, [rule])

@@ -6,7 +6,7 @@ import msgspec
 
 from knowledge.checks import terms
 from knowledge.checks.prose import edit_own_words, own_words
-from knowledge.checks.requests import Stance, stance
+from knowledge.checks.requests import Stance, mentions, stance
 from knowledge.checks.vocabulary import KINDS
 
 Part = Literal["conversation", "draft", "title"]
@@ -79,6 +79,10 @@ class Check(msgspec.Struct, frozen=True):
     def waived_by(self, message: str) -> bool:
         """Whether the message plainly asks for an exception."""
         return stance(self.name, self.value, self.target, message) == Stance.WAIVES
+
+    def mentioned_in(self, words: str) -> bool:
+        """Whether the words hold its number or its term, or name its subject."""
+        return mentions(self.name, self.value, words)
 
     def _repair_words(self, words: str) -> str:
         repair = KINDS[self.name].repair

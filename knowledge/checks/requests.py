@@ -6,7 +6,7 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
-from knowledge.checks.amounts import AMOUNT, number, unit
+from knowledge.checks.amounts import AMOUNT, NUMBER, number, unit
 from knowledge.checks.languages import LANGUAGE_NAMES
 from knowledge.checks.patterns import either, rx_words
 from knowledge.checks.terms import canonical
@@ -51,6 +51,7 @@ _BARE = r"\b(?:nothing else|(?:just|only) the (?!same)|one word|yes or no)\b|只
 _WORDS_IN = {"chars": 0.5, "words": 1, "bullets": 15, "sentences": 15, "paragraphs": 60}
 _SIZES = r"\b(?:length|(?:\w+[ -])?(?:word|sentence|character|paragraph))|长度|[字句]数"
 _ALSO_ASKS = {"no_bold": r"|^(?:please )?bold\b|[把请对][^,;]*加粗", "no_emoji": rf"|(?:\b(?:add|use|include|put) (?:an? |some )?|[加放]上?一?个?){PICTURE}"}  # fmt: skip
+_SUBJECTS = {"no_closing_question": r"question|[反提发]问|问[题句我]", "full_width_punctuation": r"punctuation|标点|全[形角]"}  # fmt: skip
 # The wordings that touch a check, and those that waive it.
 _OTHERS = {
     "no_closing_question": (r"\b(?:role-?play|practi[sc]e)\b|角色扮演|练习", r"\b(?:ask|quiz|interview|test) me\b|[问考]我|面试我"),
@@ -70,6 +71,26 @@ def stance(name: str, value: object, target: str | None, message: str) -> Stance
     else:
         found = _graded(asked, *_wordings(name, value, terms))
     return max(found, _graded(asked, _VERBATIM))
+
+
+def mentions(name: str, value: object, words: str) -> bool:
+    text = folded(words)
+    if isinstance(value, int):
+        return any(number(found[0]) == value for found in rx_words(NUMBER).finditer(text))
+    if names := {"script": SCRIPTS, "case": CASES, "language": LANGUAGE_NAMES}.get(name):
+        return bool(
+            rx_words(any_of(names) if name != "language" else names[str(value)]).search(text)
+        )
+    if value is None:
+        return bool(rx_words(_SUBJECTS.get(name) or subject(name, value, [])).search(text))
+    return all(
+        _has_term(text, str(term)) for term in (value if isinstance(value, tuple) else [value])
+    )
+
+
+def _has_term(text: str, term: str) -> bool:
+    mark = MARKS.get(canonical(term))
+    return folded(term) in text or bool(mark and rx_words(mark).search(text))
 
 
 def subject(name: str, value: object, terms: list[str]) -> str:

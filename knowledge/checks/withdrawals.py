@@ -21,7 +21,8 @@ _ONE_OFF = r"\b(?:this (?:time|once|one)|for now|here|today)\b|这[一]?[次篇�
 
 def lifts(words: str, check: Check) -> bool:
     """True for "emoji are fine again"; not for a one-off, a question or a narrower exception."""
-    if len(words) > LONGEST_WORDING:
+    is_term = check.name in ("banned", "required")  # There can be hundreds: spare their patterns.
+    if len(words) > LONGEST_WORDING or (is_term and not check.mentioned_in(words)):
         return False
     whole, terms = masked(words)
     text, when, unless = without_conditions(whole)
@@ -37,6 +38,16 @@ def lifts(words: str, check: Check) -> bool:
     )
 
 
+def permits(words: str, check: Check) -> bool:
+    """Whether the words allow what the check forbids, even if only somewhere."""
+    if len(words) > LONGEST_WORDING or not (
+        isinstance(check.value, int) or check.mentioned_in(words)
+    ):
+        return False
+    whole, terms = masked(words)
+    return bool(rx_words(_permission(check, terms, "")).search(tidied(whole)))
+
+
 def _is_as_wide(sentence: str, check: Check) -> bool:
     """False for "in posts, emoji are fine" when the check is about more than posts."""
     rest = rx_words(subject(check.name, check.value, [])).sub("", sentence)
@@ -47,6 +58,11 @@ def _is_as_wide(sentence: str, check: Check) -> bool:
 
 
 def _allows(clause: str, check: Check, terms: list[str], sentence: str) -> bool:
+    rest, count = rx_words(_permission(check, terms, sentence)).subn("", clause)
+    return bool(count) and targets_in(rest.replace("现在", "")) is not None
+
+
+def _permission(check: Check, terms: list[str], sentence: str) -> str:
     thing = f"(?:{subject(check.name, check.value, terms)})"
     permission = either(rf"""
         \b(?:forget|drop|remove|cancel|delete|lift|scrap)(?: about)? (?:the|that|my) (?:rule about {thing}|(?:no[ -])?{thing} (?:rule|ban|limit))
@@ -62,8 +78,7 @@ def _allows(clause: str, check: Check, terms: list[str], sentence: str) -> bool:
         """)
         if rx_words(_LASTING).search(sentence):
             permission += f"|多?{use}{thing}"
-    rest, count = rx_words(permission).subn("", clause)
-    return bool(count) and targets_in(rest.replace("现在", "")) is not None
+    return permission
 
 
 def _releases(clause: str, check: Check, terms: list[str]) -> bool:
