@@ -57,10 +57,12 @@ def undo_latest(scene: Scene, change: Change | None) -> bool:
     """A bare /undo must not reach past a reminder or a /forget to `change`. True if it is done."""
     if forgetting.was_just_used(scene):
         raise Problem("forget.no_undo")
-    changed = max(change.events, default=0) if change else 0
+    # A reminder whose receipt went out before the change is the older of the two.
+    sql = "SELECT max(id) FROM events WHERE chat = ? AND kind = 'out' AND at <= ?"
+    changed = change and scene.core.db.value(sql, scene.chat.key, change.at)
     here = (r for r in reminders.of(scene) if r.place.key == scene.chat.key)
     newest = max(here, key=lambda reminder: reminder.events, default=None)
-    if newest and max(newest.events, default=0) > changed:
+    if newest and max(newest.events, default=0) > (changed or 0):
         reminders.cancel(scene, newest.id)
         return True
     return False

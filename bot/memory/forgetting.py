@@ -3,6 +3,7 @@
 Each step can be repeated, and the request is erased last, so after a kill it is simply run again.
 """
 
+import asyncio
 from dataclasses import dataclass, replace
 
 from bot.changes import hashed
@@ -63,15 +64,18 @@ def _files(scene: Scene) -> Space:
     return scene.core.repository.space(scene.space, every_note=True)
 
 
+async def _edits(scene: Scene, target: Target) -> list[Edit]:
+    return await asyncio.to_thread(lambda: target.edits(_files(scene)))
+
+
 async def _plan(scene: Scene, words: str) -> Plan:
-    target = Target.of(words, _files(scene))
-    rows = await erasing.find(scene.core, scene.space, target)
+    target = await asyncio.to_thread(lambda: Target.of(words, _files(scene)))
+    edits, rows = await _edits(scene, target), await erasing.find(scene.core, scene.space, target)
     rows["events"] -= set(scene.events)
-    sql = (
-        "SELECT count(*) FROM events WHERE id IN (SELECT value FROM json_each(?)) AND kind != 'out'"
-    )
-    messages = max(len(rows["turns"]), scene.core.db.value(sql, list(rows["events"])))
-    return Plan(target, target.edits(_files(scene)), rows, messages)
+    sql = """SELECT count(*) FROM events
+             WHERE id IN (SELECT value FROM json_each(?)) AND kind != 'out'"""
+    received = scene.core.db.value(sql, list(rows["events"]))
+    return Plan(target, edits, rows, max(len(rows["turns"]), received))
 
 
 def _needs_a_second_look(plan: Plan) -> bool:
@@ -106,7 +110,7 @@ async def _carry_out(scene: Scene, plan: Plan, asked: Decision | None = None) ->
     was_found = bool(plan.edits or any(plan.rows.values())) or _was_begun(scene)
     now = _bury(scene, plan, asked)
     await core.changes.settle([scene.space], scene.today)  # A job may have been mid-commit.
-    edits = target.edits(_files(scene))
+    edits = await _edits(scene, target)
     if was_found or edits:
         await scene.change(change, "Forget", edits, job="forget", events=[now])
     await erasing.clear_journal(core, scene.space, target)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from bot.chat import Problem
 from bot.learning import proposing
 from bot.memory import facts, feedback, recall
-from bot.memory.notes import MAX_NOTE, Notebook, NoteType
+from bot.memory.notes import Notebook, NoteType
 from bot.records import Details, Event
 from bot.scene import Scene
 from knowledge.entries import digest, file_name
@@ -65,9 +65,7 @@ async def compile_source(scene: Scene, source: Event, *, with_model: bool) -> No
         edits, updates = [e for e in edits if not e.before], [e for e in edits if e.before]
     id, filed = _change_id(source), {edit.entry.id for edit in edits}
     titles = ", ".join([note.title for note in notes if note.id in filed] or [kept.title])
-    key = "note.filed" if len(source.text) <= MAX_NOTE else "note.filed_in_part"
-    undo = scene.button("undo", f"undo {id}")
-    receipt = scene.notice(key, undo, titles=titles, count=f"{MAX_NOTE:,}")
+    receipt = scene.notice("note.filed", scene.button("undo", f"undo {id}"), titles=titles)
     await scene.change(id, f"Ingest {kept.id}", edits, receipt, job=JOB, events=events)
     await facts.save_quietly(scene, updates, JOB, events)
     if notes:
