@@ -143,7 +143,7 @@ class Host(Protocol):
     """The core, as an adapter sees it."""
 
     def receive(self, *events: Incoming) -> None:
-        """Store events durably, or raise. Acknowledge them only after this returns."""
+        """Store events durably, or log and raise `sqlite3.Error`. Acknowledge them only after."""
 
     def language(self, platform: str, sender: str) -> str: ...
 

@@ -44,7 +44,6 @@ class Core:
         self.changes = Changes(self.db, self.repository, self.outbox)
         self.answering: dict[str, tuple[str, asyncio.Task[Any]]] = {}  # chat -> sender, reply
         self.pictures: dict[str, tuple[int, list[dict[str, Any]]]] = {}  # chat -> event, blocks
-        self.indexed: dict[str, object] = {}  # space -> its notes, as they were last indexed
         self.background: set[asyncio.Task[Any]] = set()
         self._secrets = [*settings.secrets, endpoint.api_key if endpoint else ""]
 

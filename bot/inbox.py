@@ -31,8 +31,12 @@ class Inbox:
         self._storage_fault = ""
 
     def receive(self, *events: Incoming) -> None:
-        with self._db.transaction(durable=True):
-            fresh = list(filter(None, map(self._store, events)))
+        try:
+            with self._db.transaction(durable=True):
+                fresh = list(filter(None, map(self._store, events)))
+        except sqlite3.Error as error:
+            self._report(error)
+            raise
         self._arrival.set()
         for event in fresh:
             self._interrupt(event)
@@ -131,11 +135,14 @@ class Inbox:
                     await self._core.outbox.flush(chat, event)
             self._storage_fault = ""
         except sqlite3.Error as error:  # A full disk, say. `resume` comes back to it.
-            if str(error) != self._storage_fault:
-                log.error("state.db cannot be written, so messages wait: %s", error)
-            self._storage_fault = str(error)
+            self._report(error)
         finally:
             del self._workers[chat]
+
+    def _report(self, error: sqlite3.Error) -> None:
+        if str(error) != self._storage_fault:
+            log.error("state.db cannot be written, so messages wait: %s", error)
+        self._storage_fault = str(error)
 
     def _next(self, chat: str) -> Event | None:
         return self._db.events.first(f"{PENDING} AND chat = ? ORDER BY id", chat)

@@ -43,7 +43,7 @@ def messages(text, role="reply"):
         ("[notes](notes/a.md)", "notes (notes/a.md)"),
         ("[1]: https://a.example", "[1]: https://a.example"),
         (literal("*a* [b](c) <d> # e"), "*a* [b](c) <d> # e"),
-        ("> " * 30 + "deep", "> " * 30 + "deep"),
+        ("> " * 60 + "deep", "> " * 60 + "deep"),
     ],
 )
 def test_markdown_reads_as_meant(markdown, reading):

@@ -15,6 +15,7 @@ from adapters.outside import World
 from bot.chat import Platform, Problem
 from bot.core import Core
 from bot.locales import from_locale
+from bot.memory import recall
 from bot.settings import Settings, variable
 from knowledge.secrets import redact
 
@@ -63,6 +64,7 @@ async def opened(
         read = reader(settings)
         core = Core(settings, World(settings, read), read, endpoint, platforms)
         try:
+            recall.ensure_index(core)
             yield core
         finally:
             await core.close()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sqlite3
 import time
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
@@ -86,7 +87,10 @@ class LinePlatform:
             events = parse(body)
         except ValueError:
             return web.Response(status=400, text="Not a LINE webhook.")
-        self._accept(events, self._host)
+        try:
+            self._accept(events, self._host)
+        except sqlite3.Error:
+            return web.Response(status=500, text="Not stored.")
         return web.Response()
 
     @asynccontextmanager

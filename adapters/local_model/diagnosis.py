@@ -1,12 +1,14 @@
 """Checks of the model for `heedful doctor` and `heedful setup`. They cost and download nothing."""
 
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
-
-import anthropic
 
 from adapters.local_model import cache, claude
 from bot.locales import plain
 from bot.settings import Settings
+
+if TYPE_CHECKING:
+    from anthropic import AsyncAnthropic
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "host.docker.internal")
 
@@ -14,6 +16,8 @@ _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "host.docker.intern
 async def diagnose(settings: Settings, language: str) -> list[tuple[bool, str]]:
     if not (settings.anthropic_api_key or settings.anthropic_base_url):
         return [_local(settings, language)]
+    import anthropic
+
     endpoint = claude(settings, settings.anthropic_api_key)
     async with anthropic.AsyncAnthropic(
         base_url=endpoint.base_url, api_key=endpoint.api_key, max_retries=0, timeout=10
@@ -31,7 +35,9 @@ def _local(settings: Settings, language: str) -> tuple[bool, str]:
     return True, plain(language, key, name=model.name)
 
 
-async def _remote(client: anthropic.AsyncAnthropic, model: str, language: str) -> tuple[bool, str]:
+async def _remote(client: "AsyncAnthropic", model: str, language: str) -> tuple[bool, str]:
+    import anthropic
+
     address = urlsplit(str(client.base_url))
     server = address.netloc.rpartition("@")[2]  # An address may carry a password.
     try:

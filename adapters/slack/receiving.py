@@ -1,6 +1,7 @@
 """Bolt's listeners. Each only stores, and Slack is acknowledged once it has returned."""
 
 import re
+import sqlite3
 
 from msgspec.structs import replace
 from slack_bolt.async_app import AsyncAck, AsyncApp
@@ -51,6 +52,11 @@ class Listeners:
     async def other(self) -> None:
         """Slack repeats an event that is not acknowledged, and in the end stops sending any."""
 
+    async def failed(self, error: Exception) -> None:
+        """Bolt has withheld the acknowledgement. The host reports its own storage."""
+        if not isinstance(error, sqlite3.Error):
+            sdk_log.error("A Slack event could not be read.", exc_info=error)
+
     def _store(self, event: Incoming | None, team: str) -> None:
         if event:  # A stream into a channel must name its reader's workspace.
             self._host.receive(replace(event, ticket={"team": team}))
@@ -83,4 +89,5 @@ def bolt_app(client: Client, directory: Directory, host: Host, me: AsyncSlackRes
     app.command(_ANY)(listeners.command)
     app.action(_ANY)(listeners.tap)
     app.view(FORM)(listeners.form)
+    app.error(listeners.failed)
     return app

@@ -86,8 +86,8 @@ def _erase_copies(scene: Scene, original: Event) -> None:
     db = scene.core.db
     for copy in (original.text, original.text[:OVERHEARD]):
         sql = """UPDATE turns SET request = replace(request, ?1, '…')
-                 WHERE chat = ?2 AND event > ?3 AND instr(request, ?1) AND NOT instr(words, ?1)"""
-        db.run(sql, inert(copy), original.chat, original.id)
+                 WHERE space = ?2 AND event > ?3 AND instr(request, ?1) AND NOT instr(words, ?1)"""
+        db.run(sql, inert(copy), original.space, original.id)
     sql = """UPDATE events SET incoming = json_remove(incoming, '$.quoted_text')
-             WHERE chat = ? AND id > ? AND json_extract(incoming, '$.quoted_id') = ?"""
-    db.run(sql, original.chat, original.id, original.said.message_id)
+             WHERE space = ? AND id > ? AND json_extract(incoming, '$.quoted_id') = ?"""
+    db.run(sql, original.space, original.id, original.said.message_id)

@@ -1,0 +1,3 @@
+from tests.dialogues.conftest import app, clock, home, no_waiting_between_tries
+
+__all__ = ["app", "clock", "home", "no_waiting_between_tries"]
