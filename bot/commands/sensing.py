@@ -107,8 +107,11 @@ def _require_steward(scene: Scene) -> None:
 def _list_sources(scene: Scene) -> None:
     if not (sources := scene.core.db.sources.where("space = ?", scene.space)):
         raise Problem("source.none")
-    lines = [scene.text("source.line", number=s.id, title=s.title, fault=s.fault) for s in sources]
-    scene.said.append(Outgoing("\n".join([*map(str.rstrip, lines), "", scene.text("source.how")])))
+    titles = {
+        source.id: " · ".join(filter(None, (source.title, source.fault))) for source in sources
+    }
+    lines = [scene.text("source.line", number=id, title=title) for id, title in titles.items()]
+    scene.said.append(Outgoing("\n".join([*lines, "", scene.text("source.how")])))
 
 
 def _clock(words: str) -> str:

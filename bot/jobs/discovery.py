@@ -1,5 +1,6 @@
 """Picks the new items that matter to a space's threads and topics."""
 
+import asyncio
 import time
 from collections.abc import Iterable
 
@@ -53,7 +54,7 @@ async def discover(scene: Scene) -> None:
     with retrying.attempt(db, batch, newest):
         taste = _taste(scene)
         waiting = db.events.where(f"{new} ORDER BY id DESC LIMIT ?", scene.space, LOOKED_AT)
-        appeal = _appeal(waiting, taste)
+        appeal = await _appeal(waiting, taste)
         waiting.sort(key=lambda e: (appeal[e.id], not items.is_private(e), e.at), reverse=True)
         await _choose(scene, taste, waiting[:CANDIDATES], appeal)
         db.run(f"UPDATE events SET state = 'done' WHERE {new} AND id <= ?", scene.space, newest)
@@ -112,12 +113,16 @@ def _rated(scene: Scene, *, useful: bool) -> str:
     return "\n".join(one_line(_opening(item, 100 * items.is_private(item))) for item in rated)
 
 
-def _appeal(waiting: Iterable[Event], taste: Taste) -> dict[int, int]:
+async def _appeal(waiting: Iterable[Event], taste: Taste) -> dict[int, int]:
     """The words that each item shares with what they care about, less those that they dislike."""
     wanted = _words(joined(taste.threads, taste.topics, taste.useful))
     unwanted = _words(taste.not_useful) - wanted
-    words = {item.id: _words(_opening(item, 300)) for item in waiting}
-    return {id: len(found & wanted) - len(found & unwanted) for id, found in words.items()}
+    appeal = {}
+    for item in waiting:
+        found = _words(_opening(item, 300))
+        appeal[item.id] = len(found & wanted) - len(found & unwanted)
+        await asyncio.sleep(0)  # Thousands of items must not hold up a reply.
+    return appeal
 
 
 def _material(scene: Scene, taste: Taste, candidates: list[Event]) -> str:

@@ -35,7 +35,8 @@ async def run(core: Core) -> None:
 
 async def poll(core: Core, sources: Sequence[Source]) -> int:
     """Side by side, so that a failing one holds up no other. Returns the number of new items."""
-    return sum(await asyncio.gather(*(_poll(core, source) for source in sources)))
+    storing = asyncio.Lock()
+    return sum(await asyncio.gather(*(_poll(core, source, storing) for source in sources)))
 
 
 async def follow(scene: Scene, address: str) -> Source:
@@ -79,7 +80,7 @@ def _has_reader(core: Core, source: Source) -> bool:
     return source.person == OWNER or bool(core.people.accounts_of(source.person))
 
 
-async def _poll(core: Core, source: Source) -> int:
+async def _poll(core: Core, source: Source, storing: asyncio.Lock) -> int:
     scene = Scene.reaching(core, source.person)
     core.db.sources.update(source, polled=time.time())
     try:
@@ -87,7 +88,9 @@ async def _poll(core: Core, source: Source) -> int:
     except Problem as problem:
         _report(scene, source, problem)
         return 0
-    return _store(core, source, polled) if core.db.sources.get(source.id) else 0
+    async with storing:  # One at a time, so that replies go on in between.
+        await asyncio.sleep(0)
+        return _store(core, source, polled) if core.db.sources.get(source.id) else 0
 
 
 def _report(scene: Scene, source: Source, problem: Problem) -> None:

@@ -54,14 +54,14 @@ class Comparison(Struct):
         return (wins - n * m / 2) / sqrt(n * m * (n + m + 1) / 12)
 
 
-async def record(scene: Scene, reported: Sequence[Result], *, last_draft: bool = False) -> int:
-    """Returns how many were tied to a draft."""
+async def record(scene: Scene, reported: Sequence[Result]) -> int:
+    """The rows of an export. Returns how many were tied to a draft."""
     drafts, tied = Drafts(scene), 0
     for start in range(0, len(reported), _BATCH):
         with scene.core.db.transaction():
             rows = []
             for result in reported[start : start + _BATCH]:
-                draft = drafts.meant(result) if last_draft else drafts.named(result)
+                draft = drafts.named(result)
                 rows.append(recall.event_row(store(scene, result, draft)))
                 tied += bool(draft)
             scene.core.index.add(rows)

@@ -158,7 +158,7 @@ async def test_a_failing_source_is_reported_once_and_holds_up_no_other(home, sit
     site.put("/good", feed("Sourdough"))
     for _ in range(3):
         assert not await me.waits(hours=1)
-    assert "Flaky 127.0.0.1 answered with error 500" in await me.says("/follow")
+    assert "Flaky · 127.0.0.1 answered with error 500" in await me.says("/follow")
     assert me.seen.text.count("I can't read Flaky") == 1 and len(stored(home)) == 1
     site.put("/bad", feed(name="Flaky"))
     await me.waits(hours=1)
@@ -390,3 +390,10 @@ async def test_a_withdrawn_message_leaves_no_item(home):
     home.inbox.receive(Incoming(key="u", chat=chat, sender=member.user, at=time(), **withdrawal))
     await home.inbox.idle()
     assert "Nothing new" in await home.owner.says("/brief")
+
+
+async def test_with_a_model_that_cannot_judge_words_decide(home, site):
+    home.core.model.kind = "tiny"
+    await home.owner.says(f"/follow {site.put('/rss', feed('Sourdough', 'Taxes'))}")
+    heard = await home.owner.says("/brief")
+    assert "Sourdough" in heard and "Taxes" not in heard and not home.model.requests
