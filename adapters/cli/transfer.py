@@ -79,6 +79,8 @@ async def backup(settings: Settings, to: Path | None) -> int:
 
 
 async def restore(settings: Settings, archive: Path, yes: bool) -> int:
+    if not await asyncio.to_thread(archive.is_file):
+        raise Problem("transfer.no_file", path=archive)
     home = settings.home
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with restoring.alone(home), TemporaryDirectory(dir=home, prefix=".restoring-") as scratch:

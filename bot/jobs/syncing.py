@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 import time
 from subprocess import DEVNULL, PIPE
@@ -15,6 +16,7 @@ from bot.review import decisions
 from bot.scene import DESK, Scene
 from knowledge.command import GIT, GitError
 from knowledge.merging import FETCHED, Conflict, Refused, Side, merge_fetched
+from knowledge.rules import SHARED
 
 EVERY, PATIENCE = 300, 120  # Seconds between looks, and for the remote to answer.
 SHOWN = 5  # Files of one conflict.
@@ -38,6 +40,7 @@ async def run(core: Core) -> None:
     except (GitError, OSError) as error:
         remote = core.settings.git_remote
         detail = core.redact(str(error).replace(remote, without_login(remote)))
+        detail = re.sub(r"(people/[^/]+/).*", r"\1…", detail)  # A file's name may be private.
         _report(scene, Problem("sync.failing", detail=detail[:200]))
     scene.store()
 
@@ -113,20 +116,18 @@ def _report(scene: Scene, problem: Problem) -> None:
 
 def _ask(scene: Scene, conflict: Conflict) -> None:
     """The digest joins the chat's history, so the decision holds names only, never the lines."""
-    spaces = tuple(f"{name}/" for name in scene.reach)
-    own = [path for path in conflict.files if path.startswith(spaces)][:SHOWN]
-    others = len(conflict.files) - len(own)
-    names = [*own, *[scene.text("sync.others", count=others)] * bool(others)]
-    question = Decision(
-        kind="sync", subject=conflict.id, space=scene.space, person=OWNER, text="\n".join(names)
-    )
-    offered = decisions.offer(scene.core, question)
+    own = [path for path in conflict.files if path.startswith((f"{SHARED}/", f"{scene.space}/"))]
+    spaces = {"/".join(path.split("/")[:2]) for path in conflict.files if path not in own}
+    names = "\n".join([*own, *sorted(spaces)][:SHOWN] + ["…"] * (len(own) + len(spaces) > SHOWN))
+    asked = Decision(kind="sync", subject=conflict.id, space=scene.space, person=OWNER, text=names)
+    offered = decisions.offer(scene.core, asked)
     _withdraw_questions(scene.core, but=offered.id if offered else "")
-    if offered is question:
-        for path in (p for p in own if p.startswith(tuple(f"{n}/" for n in scene.visible))):
-            ours, theirs = (scene.core.redact(text.strip())[:400] for text in conflict.files[path])
-            if ours or theirs:
-                scene.tell("sync.lines", path=path, ours=ours, theirs=theirs)
-        keep = Button(plain(scene.language, "sync.keep_mine"), f"reject {question.id}")
-        take = Button(plain(scene.language, "sync.take_theirs"), f"approve {question.id}")
-        scene.tell("sync.conflict", keep, take, files=question.text)
+    if offered is not asked:
+        return
+    for path in own[:SHOWN]:
+        ours, theirs = (scene.core.redact(text.strip())[:400] for text in conflict.files[path])
+        if ours or theirs:
+            scene.tell("sync.lines", path=path, ours=ours, theirs=theirs)
+    keep = Button(plain(scene.language, "sync.keep_mine"), f"reject {asked.id}")
+    take = Button(plain(scene.language, "sync.take_theirs"), f"approve {asked.id}")
+    scene.tell("sync.conflict", keep, take, files=names)

@@ -17,7 +17,11 @@ from knowledge.history import History
 
 FORMAT = 1
 MANIFEST = "backup.json"
-_ADDRESSES = {"sources": ["address"], "events": ["text"], "turns": ["words", "request", "reply"]}
+_ADDRESSES = {  # The columns in which a source's address may stand.
+    "sources": ["address", "title", "cursor"],
+    "events": ["text", "details"],
+    "turns": ["words", "request", "reply"],
+}
 
 
 class Manifest(msgspec.Struct):

@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 from bot.chat import Problem
 from bot.core import Core
 from bot.jobs import weekly
-from bot.memory import backup, recall, reminders
+from bot.memory import backup, recall, schedules
 from bot.memory.credentials import config_toml, mcp_json
 from bot.records import Reminder
 from bot.settings import Settings
@@ -29,6 +29,7 @@ from knowledge.repository import FormatError
 
 _REQUIRED = {backup.MANIFEST, snapshots.BUNDLE, "knowledge", "state.db", "config.toml"}
 _KNOWN = {*_REQUIRED, "mcp.json", "knowledge.purged"}
+_ACTIONS = ("remote", "issue", "remind", "write_up")  # Decisions that do more than edit files.
 
 
 @contextmanager
@@ -64,29 +65,17 @@ def unpack(archive: Path, folder: Path) -> backup.Manifest:
 
 def catch_up(core: Core, taken: float) -> list[Reminder]:
     """Whatever was due may have gone out since the backup. Returns the reminders passed over."""
-    db, now = core.db, time.time()
-    gap = 1000 + int(abs(now - taken))
+    db = core.db
     db.run("UPDATE events SET state = 'done' WHERE state IN ('waiting', 'pending')")
     db.run("UPDATE changes SET receipt = '[]' WHERE state = 'pending'")
-    acts = "kind IN ('remote', 'issue', 'remind', 'write_up')"
-    db.run(f"UPDATE decisions SET state = 'stale' WHERE state = 'open' AND {acts}")
-    for table in ("events", "turns"):  # Buttons and pushed commits name the ids used since.
-        last = db.value("SELECT seq FROM sqlite_sequence WHERE name = ?", table) or 0
-        db.run("DELETE FROM sqlite_sequence WHERE name = ?", table)
-        db.run("INSERT INTO sqlite_sequence VALUES (?, ?)", table, last + gap)
-    for person in db.people.where():
-        local = datetime.now(core.zone_of(person))
-        if (
-            digest := weekly.last_time(local, core.settings.digest_time)
-        ).timestamp() > person.joined:
-            db.set_mark(f"digest:{person.id}", str(digest.date()))
-        if person.brief and person.brief <= f"{local:%H:%M}":
-            db.set_mark(f"brief:{person.id}", str(local.date()))
-    passed = db.reminders.where("due <= ?", now)
-    for one in passed:
-        due = reminders.first_due("", one.cron, ZoneInfo(one.zone)) if one.cron else None
-        db.reminders.update(one, due=due)
+    db.run(f"UPDATE decisions SET state = 'stale' WHERE state = 'open' AND kind IN {_ACTIONS}")
+    _skip_ids(core, 1000 + int(abs(time.time() - taken)))
+    _skip_digests(core)
     recall.rebuild(core)
+    passed = db.reminders.where("due <= ?", time.time())
+    for one in passed:
+        due = schedules.next_due(one.cron, ZoneInfo(one.zone)) if one.cron else None
+        db.reminders.update(one, due=due)
     return passed
 
 
@@ -109,6 +98,22 @@ def swap(settings: Settings, folder: Path) -> Path | None:
         with history.purged.open("ab") as file:  # Purges made after the backup still count.
             file.write(purged.read_bytes())
     return kept
+
+
+def _skip_ids(core: Core, count: int) -> None:
+    """Buttons in chats and commits on the remote name ids that were given out after the backup."""
+    for table in ("events", "turns"):
+        last = core.db.value("DELETE FROM sqlite_sequence WHERE name = ? RETURNING seq", table)
+        core.db.run("INSERT INTO sqlite_sequence VALUES (?, ?)", table, (last or 0) + count)
+
+
+def _skip_digests(core: Core) -> None:
+    for person in core.db.people.where():
+        now = datetime.now(core.zone_of(person))
+        if (due := weekly.last_time(now, core.settings.digest_time)).timestamp() > person.joined:
+            core.db.set_mark(f"digest:{person.id}", str(due.date()))
+        if person.brief and person.brief <= f"{now:%H:%M}":
+            core.db.set_mark(f"brief:{person.id}", str(now.date()))
 
 
 def _changed_settings(settings: Settings, folder: Path) -> list[str]:

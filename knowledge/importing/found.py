@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from functools import cache
 from typing import Any, NamedTuple
 
 from knowledge.bullets import THREADS, Bullet
@@ -43,7 +44,7 @@ class Finds:
     """An entry that the space has already is given as it stands there."""
 
     def __init__(self, space: Space, today: date, secrets: Sequence[str]) -> None:
-        self._secrets = secrets
+        self._secrets, self._safe_name = secrets, cache(self._safe)
         self.space, self.today, self.path = space, today, ""
         self.entries: dict[str, AnyEntry] = {}
         self.messages: dict[str, Said] = {}
@@ -94,7 +95,7 @@ class Finds:
         self._repeats[self.path, mark] += 1
         key = digest(ascii(mark), self._repeats[self.path, mark])
         self.messages[key] = Said(
-            key, self._safe(chat), time, self._safe(speaker), self._safe(text).strip()
+            key, self._safe_name(chat), time, self._safe_name(speaker), self._safe(text).strip()
         )
 
     def _safe(self, text: str) -> str:

@@ -15,7 +15,7 @@ from adapters.cli import transfer
 from bot.chat import Chat, Incoming, Outgoing, Problem
 from bot.memory import recall
 from bot.memory.credentials import without_login
-from bot.records import Change, Decision, Envelope, Event, Reminder, Source
+from bot.records import Change, Decision, Details, Envelope, Event, Reminder, Source
 from bot.scene import Scene
 from bot.settings import load_settings
 from knowledge.edits import Edit
@@ -73,6 +73,7 @@ async def test_no_secret_is_in_a_backup(home, archive, empty):
     address = f"http://me:{h}@127.0.0.1:1/feed?auth={i}&page=2"
     home.core.db.sources.add(Source(space="people/owner", person="owner", address=address))
     home.core.db.events.add(Event(kind="message", at=0, text=f"follow {address}"))
+    home.core.db.events.add(Event(kind="item", at=0, text="News", details=Details(url=address)))
     home.git("remote", "add", "origin", remote)
     home.write("people/owner/me.md", f"- Likes tea\n- Uses {a}\n")
     (home.path / "knowledge/link.md").symlink_to(home.path / ".env")
@@ -129,7 +130,8 @@ async def test_nothing_is_sent_twice(home, archive, capsys):
         Change(id="c", title="Add", edits=(edit,), receipt=(Envelope(chat, receipt, "en"),))
     )
     await transfer.backup(home.core.settings, archive)
-    assert "Waiting" in await me.waits(days=5)
+    heard = await me.waits(days=5)
+    assert "Waiting" in heard and "once" in heard and db.mark("digest:owner", "")
     newest = db.value("SELECT max(id) FROM events")
 
     assert not await me.hears(restore(home, archive))

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from adapters.cli import transfer
+from adapters.cli.reviewing import undo
 from bot.chat import Problem
 from bot.memory import recall
 from bot.memory.importing import MAX_PROPOSED
@@ -76,8 +77,6 @@ async def test_what_was_edited_retired_or_deleted_since_stays_so(home, imports):
 
 
 async def test_an_import_that_was_undone_can_be_made_again(home, imports):
-    from adapters.cli.reviewing import undo
-
     await imports({"CLAUDE.md": CLAUDE})
     await undo(home.core.settings, home.core.db.changes.first("job = 'import'").id)
     assert not home.rules()
