@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from knowledge.bullets import ME, THREADS, Bullet
@@ -40,6 +41,7 @@ def merges(space: Space) -> Iterator[Finding]:
                 yield _finding(space, twins, _note(twins), titles)
 
 
+@lru_cache(maxsize=32768)
 def gist(text: str) -> str:
     """Equal for texts that differ in case, script, spacing or punctuation alone."""
     return _NOISE.sub("", fold(text))

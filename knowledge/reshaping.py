@@ -1,9 +1,10 @@
 """Where topics overlap or could be cut in two, and the edits that join them."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
+from functools import lru_cache
 from itertools import combinations
 
 from knowledge.duplicates import rule_key
@@ -20,8 +21,7 @@ _WORD = re.compile(r"(?=([一-鿿]{2}))|([^\W\d_一-鿿]{2,})")  # In Chinese, e
 
 
 def filed_under(space: Space, names: Collection[str]) -> list[Rule | Note]:
-    entries: list[Rule | Note] = [*space.rules, *space.notes]
-    return [entry for entry in entries if entry.topic and fold(entry.topic) in names]
+    return [entry for name in dict.fromkeys(names) for entry in _by_topic(space).get(name, ())]
 
 
 def notes_of(space: Space, topic: Topic) -> list[Note]:
@@ -80,6 +80,15 @@ def moves(space: Space, names: Collection[str], to: Topic) -> list[Edit]:
             moved = moved.but(status="archived")
         edits.append(Edit(entry, moved))
     return edits
+
+
+@lru_cache(maxsize=4)
+def _by_topic(space: Space) -> dict[str, list[Rule | Note]]:
+    filed = defaultdict[str, list[Rule | Note]](list)
+    entries: list[Rule | Note] = [*space.rules, *space.notes]
+    for entry in (entry for entry in entries if entry.topic):
+        filed[fold(entry.topic)].append(entry)
+    return filed
 
 
 def _title_words(note: Note) -> list[str]:

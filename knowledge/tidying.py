@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 from itertools import chain, combinations, islice
 
 from knowledge.bullets import ME
@@ -116,14 +117,17 @@ def _idle_priorities(space: Space) -> Iterator[Finding]:
 
 
 def _related(space: Space) -> Iterator[Finding]:
-    notes = [note for note in space.notes if note.live and not note.is_source]
+    notes = tuple(note for note in space.notes if note.live and not note.is_source)
+    if not (alike := _alike(notes) if len(notes) > 1 else []):
+        return
     graph = Links(space)
-    pairs = ((notes[a], notes[b]) for a, b in _alike(notes))
+    pairs = ((notes[a], notes[b]) for a, b in alike)
     for one, other in islice((pair for pair in pairs if not graph.joins(*pair)), MOST_RELATED):
         yield about(space, one, "green", "related", f"{one.title} ↔ {other.title}")
 
 
-def _alike(notes: list[Note]) -> list[tuple[int, int]]:
+@lru_cache(maxsize=64)
+def _alike(notes: tuple[Note, ...]) -> list[tuple[int, int]]:
     """Pairs that share much of their rare vocabulary, closest first, in linear time."""
     holders, sizes = defaultdict[str, list[int]](list), []
     for n, note in enumerate(notes):

@@ -1,5 +1,6 @@
 """A keeper turns the events routed to one topic into its notes, and can write nowhere else."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import Literal
 
@@ -14,7 +15,7 @@ from bot.review import decisions, governor, housekeeping
 from bot.scene import Scene
 from knowledge.edits import Edit
 from knowledge.entries import digest, one_line
-from knowledge.notes import PROTECTED, Note
+from knowledge.notes import Note
 from knowledge.reshaping import notes_of
 from knowledge.topics import Topic, fold
 from prompts import joined, tagged
@@ -80,9 +81,11 @@ class Keeper:
         if [(e.id, e.text) for e in self._events(ids)] != [(e.id, e.text) for e in events]:
             await self.take(ids)  # One was withdrawn or forgotten meanwhile.
             return
-        strays = await self._write(kept.notes[:MOST_NOTES], {event.id: event for event in events})
+        plan, sources = self._waiting_plan(), [event.id for event in events]
+        edits, strays = await asyncio.to_thread(self._write, kept.notes[:MOST_NOTES], events, plan)
+        await self._save(edits, sources, plan)
         for signal in [*kept.signals, *strays][:MOST_SIGNALS]:
-            self._raise(signal, tuple(event.id for event in events))
+            self._raise(signal, tuple(sources))
         await feedback.answer_pending(scene, self._job, kept.amendment, self._former_jobs)
 
     async def _wake(self) -> None:
@@ -116,40 +119,40 @@ class Keeper:
             ),
         )
 
-    async def _write(self, notes: Sequence[Written], events: dict[int, Event]) -> list[Signal]:
-        """What would land outside the topic comes back as signals."""
-        notebook, strays = Notebook(self._scene), []
-        plan = self._resume_plan(notebook)
+    def _write(
+        self, notes: Sequence[Written], events: Sequence[Event], plan: Decision | None
+    ) -> tuple[list[Edit], list[Signal]]:
+        """What would land outside the topic comes back as signals. It blocks, to read the notes."""
+        notebook, strays, by_id = Notebook(self._scene), [], {event.id: event for event in events}
+        for edit in plan.approve if plan else ():
+            if isinstance(edit.before, Note | None) and isinstance(edit.after, Note):
+                notebook.put(edit.before, edit.after)
         for written in notes:
-            sources = [_source(events[id]) for id in written.events if id in events]
+            sources = [_source(by_id[id]) for id in written.events if id in by_id]
             if not (sources and written.title.strip() and written.text.strip()):
                 continue
-            title, existing = written.title, notebook.find(written.title)
-            if existing and not (existing.live and not existing.is_source):
-                title = f"{existing.title[:45]} {self._scene.today:%Y-%m}"  # Nobody reads the old.
-                existing = notebook.find(title)
-            if existing and not self._may_add_to(existing):
-                strays.append(Signal("cross_topic", f"{existing.title}: {written.text}"))
-            else:
+            if title := self._title_for(written.title, notebook):
                 notebook.write(
                     title, written.text[:4000], "project", "C", sources, self._topic.name
                 )
-        await self._save(notebook.edits, list(events), plan)
-        return strays
+            else:
+                strays.append(Signal("cross_topic", f"{written.title}: {written.text}"))
+        return notebook.edits, strays
 
-    def _may_add_to(self, note: Note) -> bool:
-        is_mine = fold(note.topic) in self._topic.names and note.type not in PROTECTED
-        return is_mine and note.live and not note.is_source
+    def _title_for(self, title: str, notebook: Notebook) -> str:
+        """Empty if the note is not this keeper's. One that is no longer read gets a successor."""
+        if (note := notebook.find(title)) and not note.live:
+            note = notebook.find(title := f"{note.title[:45]} {self._scene.today:%Y-%m}")
+        if not note:
+            return title
+        is_mine = fold(note.topic) in self._topic.names and not notebook.instructs(note)
+        return title if is_mine and note.live and not note.is_source else ""
 
-    def _resume_plan(self, notebook: Notebook) -> Decision | None:
-        """Writing past a plan that still waits would make it stale, and lose what it holds."""
-        for plan in decisions.waiting(self._scene, [self._scene.space]):
-            if plan.kind == "plan" and plan.action.get("job") == self._job:
-                for edit in plan.approve:
-                    if isinstance(edit.before, Note | None) and isinstance(edit.after, Note):
-                        notebook.put(edit.before, edit.after)
-                return plan
-        return None
+    def _waiting_plan(self) -> Decision | None:
+        """It is added to, since writing past it would make it stale and lose what it holds."""
+        waiting = decisions.waiting(self._scene, [self._scene.space])
+        plans = (d for d in waiting if d.kind == "plan" and d.action.get("job") == self._job)
+        return next(plans, None)
 
     async def _save(self, edits: list[Edit], events: list[int], plan: Decision | None) -> None:
         if plan and tuple(edits) == plan.approve:

@@ -107,15 +107,14 @@ async def test_a_members_words_make_an_empty_batch_which_costs_nothing(home):
 
 
 async def test_what_is_withdrawn_while_a_keeper_thinks_is_not_written(home):
-    gate, answer = asyncio.Event(), writes(("Herbs", "A secret."))
+    answer = writes(("Herbs", "A secret."))
 
     def slowly(request):
         home.core.db.run("UPDATE events SET text = '' WHERE text LIKE '%secret%'")
-        gate.set()
         return answer(request)
 
     await tell(home, "The Garden hides a secret", slowly)
-    assert gate.is_set() and not home.space().notes
+    assert home.model.of("keep") and not home.space().notes
 
 
 async def test_a_slow_keeper_holds_up_no_reply(home):
