@@ -74,8 +74,7 @@ def catch_up(core: Core, taken: float) -> list[Reminder]:
     recall.rebuild(core)
     passed = db.reminders.where("due <= ?", time.time())
     for one in passed:
-        due = schedules.next_due(one.cron, ZoneInfo(one.zone)) if one.cron else None
-        db.reminders.update(one, due=due)
+        db.reminders.update(one, due=schedules.next_due(one.cron, ZoneInfo(one.zone)))
     return passed
 
 
