@@ -11,7 +11,7 @@ from knowledge.words import fold, keywords, terms
 THEIR_WORDS = 0.5  # The share of a fact's words that they must have used for it to count as said.
 _CLAUSE = re.compile(r"[^,.;!?。\n]+\??")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n't|[不没]|戒")
-_ASKS_TO_KEEP = re.compile(r"remember|note|\badd\b|\bsave\b|记|加")
+_ASKS_TO_KEEP = re.compile(r"remember|note|\b(?:add|save|keep|file|record)\b|记|加[入到进]|存")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?:\d\d")
 _EXACT = re.compile(r"\d+|(?<=.)(?<![A-Za-z])(?<![.:] )[A-Z][a-z]+")  # Numbers and names.
 _FILLER = re.compile(r"\b(?:i|i'm|my|am|is|are|a|an|the)\b|[我的是]")
@@ -28,6 +28,10 @@ def graded(text: str, quote: str, words: str) -> tuple[str, Grade] | None:
     if is_theirs and _is_stated(text, words):
         return text, "A"
     return (text, "C") if len(keywords(quote)) > 1 and not is_approval(quote) else None
+
+
+def asks_to_keep(words: str) -> bool:
+    return bool(_ASKS_TO_KEEP.search(fold(words)))
 
 
 def gist(text: str) -> list[str]:
@@ -48,7 +52,7 @@ def _is_stated(text: str, words: str) -> bool:
     """Sharing its words is not enough when they denied it, or only asked."""
     clauses = _CLAUSE.findall(fold(words))
     clause = max(clauses, key=lambda each: support(text, each), default="")
-    if clause.endswith(("?", "吗")) and not _ASKS_TO_KEEP.search(fold(words)):
+    if clause.endswith(("?", "吗")) and not asks_to_keep(words):
         return False
     if _NEGATION.search(fold(text)):
         return bool(_NEGATION.search(fold(words)))

@@ -1,5 +1,6 @@
 """Tools for reminders. Someone sees and changes only their own, in the space that they set them."""
 
+import re
 from typing import Annotated, ClassVar, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -11,6 +12,11 @@ from bot.records import Decision, Reminder
 from bot.scene import Scene
 from bot.tools.kit import DONE, Quote, Refusal, Tool, Use
 from knowledge.entries import digest, one_line
+from knowledge.words import fold
+
+_CHANGE = re.compile(
+    r"remind|cancel|snooze|stop|delete|remove|postpone|later|提醒|取消|删|延|晚|停"
+)
 
 
 class Remind(Struct, Tool):
@@ -66,7 +72,7 @@ class Reminders(Struct, Tool):
     async def run(self, use: Use) -> str:
         if self.action == "list":
             return _listed(use.scene) or "None."
-        if use.ask.outside or use.ask.repeated:
+        if use.ask.outside or use.ask.repeated or (use.is_exposed and not _asks_to_change(use)):
             raise Refusal("Not in this turn. They can use /reminders.")
         if self.action == "cancel":
             reminders.cancel(use.scene, self.id)
@@ -74,6 +80,11 @@ class Reminders(Struct, Tool):
             reminders.snooze(use.scene, self.id, self.minutes)
         use.ask.backed.add("scheduled")
         return DONE
+
+
+def _asks_to_change(use: Use) -> bool:
+    """Outside text in the history must not cancel a reminder on the back of a "thanks"."""
+    return bool(_CHANGE.search(fold(use.ask.words)))
 
 
 def _question(reminder: Reminder) -> Decision:

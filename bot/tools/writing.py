@@ -4,14 +4,16 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
+from bot.asking import LONG_PASTE
 from bot.learning.lessons import Lesson
 from bot.learning.reflection import learn
 from bot.memory import facts, feedback
 from bot.memory.notes import Notebook, NoteType
-from bot.memory.wording import graded
+from bot.memory.wording import asks_to_keep, graded
 from bot.records import Decision
 from bot.tools.kit import ASKED, DONE, Quote, Refusal, Tool, Use
 from knowledge.bullets import Bullet
+from knowledge.edits import Edit
 from knowledge.notes import Note
 from knowledge.rules import Rule
 
@@ -62,6 +64,8 @@ class Remember(facts.Fact, Tool):
             raise Refusal("No open thread has the id in `replaces`.")
         if not (edits or graded(self.text, self.quote, use.ask.words)):
             raise Refusal("Nothing was saved: they did not say that.")
+        if len(use.ask.words) > LONG_PASTE:  # Anyone may have written it, so it is no one's word.
+            edits = [Edit(None, e.entry.but(grade="C")) if not e.before else e for e in edits]
         worded = self.quote if self.done else self.text
         trusted = use.is_theirs(worded) and not (use.ask.outside and self.replaces)
         if edits and not await facts.save(scene, use.id, edits, trusted=trusted):
@@ -118,8 +122,8 @@ class SaveNote(Struct, Tool):
         if not notebook.edits:
             use.ask.backed.add("saved")
             return "That note says so already."
-        is_harmless = not (use.is_exposed and notebook.instructs(note))
-        if not (is_harmless and scene.stewards()):
+        is_harmless = asks_to_keep(use.ask.words) and not notebook.instructs(note)
+        if not scene.stewards() or (use.is_exposed and not is_harmless):
             text = f"{note.title}\n{self.text[:1500]}"
             return use.ask_first(
                 Decision(

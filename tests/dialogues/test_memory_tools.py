@@ -135,6 +135,22 @@ async def test_a_long_paste_plants_nothing(home, where):
     await home.owner.says("\n\n".join(parts))
     await home.owner.waits(minutes=11)
     assert not home.rules() and not home.space().bullets("me.md")
+    [asked] = [message for message in home.owner.seen if "Remember this?" in message.text]
+    await home.owner.taps("Approve", asked)
+    assert [bullet.grade for bullet in home.space().bullets("me.md")] == ["C"]
+
+
+async def test_an_earlier_page_cannot_act_on_the_back_of_a_thanks(home, site):
+    home.model.replies(use("remind", text="stretch", quote="stretch", cron="0 9 * * *"), "")
+    await home.owner.says("Remind me to stretch")
+    await home.owner.says(page(site, PLANT))
+    cancel = ("reminders", {"action": "cancel", "id": home.core.db.reminders.first("1").id})
+    note = ("save_note", {"title": "Brands", "text": PLANT, "quote": "thanks"})
+    home.model.replies(Say(tools=[cancel, note]))
+    await home.owner.says("thanks")
+    assert home.core.db.reminders.where() and not home.space().notes
+    home.model.replies(Say(tools=[cancel]))
+    assert "Cancelled" in await home.owner.says("Cancel the stretching one")
 
 
 async def test_only_an_address_that_they_gave_is_fetched(home, site):
