@@ -8,8 +8,9 @@ from bot import commands
 from bot.chat import Button, Outgoing, Problem
 from bot.locales import literal
 
-# The rest need a chat or a model.
-VERBS = ("approve", "reject", "prefer", "later", "graduate", "edit", "scope", "retire", "undo")
+# What the buttons on decisions, rules and their receipts do. Other commands may need a chat.
+VERBS = {"approve", "reject", "prefer", "later", "graduate", "edit", "scope", "retire"}
+VERBS |= {"undo", "drop"}
 
 
 async def tap(visit: Visit) -> web.Response:

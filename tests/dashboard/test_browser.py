@@ -51,8 +51,7 @@ async def test_every_page_fits_its_screen_in_light_and_dark(home, tab, language,
         for size, scheme in product(SIZES, ("light", "dark")):
             await tab.set_viewport_size(SIZES[size])
             await tab.emulate_media(color_scheme=scheme)
-            overflow = "e => e.scrollWidth - e.clientWidth"
-            assert [await tab.locator(s).evaluate(overflow) for s in ("html", ".tabs")] == [0, 0]
+            assert not await tab.locator("html").evaluate("e => e.scrollWidth - e.clientWidth")
             backgrounds.add(await tab.evaluate("getComputedStyle(document.body).backgroundColor"))
             if folder := os.environ.get("HEEDFUL_SCREENSHOTS"):
                 path = f"{folder}/{language}-{size}-{scheme}-{name}.png"

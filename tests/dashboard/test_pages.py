@@ -1,5 +1,6 @@
 """What the pages show, and what their buttons do."""
 
+import asyncio
 import re
 import tomllib
 from importlib.resources import files
@@ -7,6 +8,7 @@ from importlib.resources import files
 import pytest
 
 from bot.locales import LANGUAGES
+from bot.review import digest
 from tests.dashboard.sample import fill
 
 HELD = ", ".join(f"2027-02-0{day}" for day in range(1, 7))
@@ -116,6 +118,24 @@ async def test_a_decision_is_put_off_or_goes_stale(home, me):
     home.write("people/owner/rules/brief.md", READY + "Be thorough.")
     assert "changed since" in await me.presses(page, "Approve")
     assert home.rules()[0].status == "active"
+
+
+async def test_a_slow_search_for_decisions_goes_on_behind_the_page(home, me, monkeypatch):
+    refresh, may_start, done = digest.refresh, asyncio.Event(), asyncio.Event()
+
+    async def slow(scene, names):
+        await may_start.wait()
+        await refresh(scene, names)
+        done.set()
+
+    monkeypatch.setattr("adapters.web.pages.PATIENCE", 0)
+    monkeypatch.setattr(digest, "refresh", slow)
+    home.write("people/owner/rules/brief.md", READY + "Be brief.")
+    assert "Still looking" in await me.get("/decisions")
+    may_start.set()
+    await done.wait()
+    page = await me.get("/decisions")
+    assert "Be brief." in page and "Still looking" not in page
 
 
 async def test_search_finds_facts_notes_and_chats_and_lint_leads_to_the_editor(home, me):
