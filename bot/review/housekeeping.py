@@ -47,14 +47,7 @@ _YEAR = re.compile(r"(?<!\d)\d{4}\s*[-/.年－／．]\s*(?=\d\d?\s*[-/.月－／
 async def questions(scene: Scene, space: Space) -> list[Decision]:
     """What the digest should ask about a space. It calls neither git nor a model."""
     _let_rest(scene, space)
-    shared, today = scene.core.repository.space(SHARED), scene.today
-    faults, ideas, steps = await asyncio.to_thread(
-        lambda: (
-            [*lint.deadlines(space, today), *lint.linking(space, shared, scene.core.repository)],
-            tidying.suggestions(space, today),
-            tidying.dream(space, today),
-        )
-    )
+    faults, ideas, steps = await asyncio.to_thread(_survey, scene, space)
     ideas += [*_recurring(scene, space), *(f for f in faults if f.kind in _WORTH_A_TO_DO)]
     return [
         *_overdue(space, faults),
@@ -107,6 +100,14 @@ def as_to_do(scene: Scene, space: str, text: str) -> tuple[Edit, ...]:
     return (Edit(None, to_do),)
 
 
+def _survey(scene: Scene, space: Space) -> tuple[list[Finding], list[Finding], list[Finding]]:
+    """Those of lint's findings that can become a question, then evolve's, then dream's."""
+    repository, today = scene.core.repository, scene.today
+    links = lint.linking(space, repository.space(SHARED), repository)
+    faults = [*lint.deadlines(space, today), *links]
+    return faults, tidying.suggestions(space, today), tidying.dream(space, today)
+
+
 def _sentence(scene: Scene, key: str, finding: Finding) -> str:
     title = finding.path.rpartition("/")[2].removesuffix(".md")
     place = {"path": finding.path, "line": finding.line, "title": title}
@@ -120,11 +121,6 @@ def _let_rest(scene: Scene, space: Space) -> None:
     scene.core.db.run(sql, decisions.EXPIRY, space.name, time.time() - ASKED_FOR, KINDS)
 
 
-def _answered(scene: Scene, space: Space, kind: str) -> list[Decision]:
-    clause = "state IN ('approved', 'rejected') AND space = ? AND kind = ? ORDER BY at"
-    return scene.core.db.decisions.where(clause, space.name, kind)
-
-
 def _overdue(space: Space, faults: Sequence[Finding]) -> Iterator[Decision]:
     late = {finding.line for finding in faults if finding.kind == "overdue"}
     for thread in (thread for thread in space.bullets(THREADS) if space.line_of(thread) in late):
@@ -135,11 +131,13 @@ def _overdue(space: Space, faults: Sequence[Finding]) -> Iterator[Decision]:
 
 def _due_dream(scene: Scene, space: Space, steps: Sequence[Finding]) -> list[Decision]:
     """A step that was rejected or undone does not come back as part of another plan."""
-    earlier = _answered(scene, space, "dream") if steps else []
-    last = scene.core.db.changes.get(decisions.change_id(earlier[-1])) if earlier else None
-    if last and time.time() - last.at < DREAM_EVERY:
-        return []
-    answered = {key for plan in earlier for key in plan.action.get("steps", "").split()}
+    db, answered = scene.core.db, set[str]()
+    closed = "state IN ('approved', 'rejected', 'stale') AND space = ? AND kind = 'dream'"
+    for plan in db.decisions.where(closed, space.name):
+        if answer := db.changes.get(decisions.change_id(plan)):
+            if time.time() - answer.at < DREAM_EVERY:
+                return []
+            answered.update(plan.action["steps"].split())
     fresh = [s for s in steps if s.kind not in _ASKED_SINGLY and _step_key(s) not in answered]
     return [_plan(scene, space, fresh)] if fresh else []
 
@@ -175,7 +173,8 @@ def _recurring(scene: Scene, space: Space) -> list[Finding]:
 
 def _suggestions(scene: Scene, space: Space, ideas: Sequence[Finding]) -> list[Decision]:
     """Those that were answered make room for the rest."""
-    answered = {d.subject for d in _answered(scene, space, "suggestion")} if ideas else set()
+    sql = "SELECT subject FROM decisions WHERE state IN ('approved', 'rejected') AND space = ?"
+    answered = {subject for (subject,) in scene.core.db.run(sql, space.name)}
     fresh = [idea for idea in ideas if _idea_key(idea) not in answered]
     return [_suggestion(scene, space, idea) for idea in fresh[:MOST_SUGGESTIONS]]
 
