@@ -84,12 +84,16 @@ class Exchange:
         return text
 
     async def gated(
-        self, pieces: list[Piece], parse: Callable[[str], list[Piece]] = replies.parse
+        self,
+        pieces: list[Piece],
+        parse: Callable[[str], list[Piece]] = replies.parse,
+        show: Callable[[Sequence[Piece]], str] = replies.marked_up,
     ) -> list[Piece]:
+        """`show` and `parse` are how a reply goes to the model for rewriting, and comes back."""
         scene, record = self.scene, self.ask.record
 
         async def rewrite(pieces: Sequence[Piece], demands: list[str]) -> list[Piece]:
-            faulty = {"role": "assistant", "content": replies.marked_up(pieces)}
+            faulty = {"role": "assistant", "content": show(pieces)}
             asked = {"role": "user", "content": render("rewrite", demands="\n- ".join(demands))}
             message = await self._call(
                 "rewrite", [*self._messages(), faulty, asked], use_tools=False

@@ -25,7 +25,9 @@ async def redo(scene: Scene, argument: str) -> None:
 async def reason(scene: Scene, argument: str) -> None:
     """An answer to "What was off?": the turn's number, then a reason's name or their own words."""
     number, _, why = argument.partition(" ")
-    turn = scene.core.db.turns.first("id = ? AND chat = ?", number, scene.chat.key)
+    turn = scene.core.db.turns.first(
+        "id = ? AND chat = ? AND space = ?", number, scene.chat.key, scene.space
+    )
     if not turn or turn.complaint:
         raise Problem("redo.answered")
     if not (turn.person == scene.person.id or scene.mark(f"asked:{scene.person.id}", None)):
@@ -46,14 +48,17 @@ async def adopt(scene: Scene, argument: str) -> None:
     event = scene.core.db.events.first(
         "id = ? AND chat = ? AND kind = 'message'", argument, scene.chat.key
     )
-    if not (event and event.text):
+    if not (event and event.text and event.space == scene.space):
         raise Problem("change.stale")
+    if scene.core.db.changes.get(f"e{event.id}-learn"):
+        raise Problem("redo.answered")
     about = scene.core.db.turns.first(
         "chat = ? AND event BETWEEN 1 AND ? ORDER BY id DESC", event.chat, event.id - 1
     )
-    if not await learn(
-        scene, Lesson(event.text, event.text, event.id, about, True, True, fallback="ask")
-    ):
+    lesson = Lesson(
+        event.text, event.text, event.id, about, rejected=True, outside=True, fallback="ask"
+    )
+    if not await learn(scene, lesson):
         scene.tell("redo.no_rule")
 
 
@@ -112,5 +117,5 @@ async def timezone(scene: Scene, name: str) -> None:
 
 async def pause(scene: Scene, argument: str) -> None:
     paused = {"on": True, "off": False}.get(argument.lower(), not scene.person.paused)
-    scene.core.db.people.update(scene.person, paused=paused)
+    scene.on_store.append(lambda: scene.core.db.people.update(scene.person, paused=paused))
     scene.tell("chat.paused" if paused else "chat.resumed")

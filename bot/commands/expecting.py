@@ -1,6 +1,5 @@
 """Whether a message answers the question that a command asked, or has moved on."""
 
-from bot.chat import Outgoing
 from bot.learning.detector import detect, is_approval, is_dismissal, is_instruction
 from bot.learning.faithfulness import ENOUGH, share_said
 from bot.review import decisions
@@ -21,7 +20,7 @@ def as_answer(scene: Scene, text: str, expected: str) -> str:
     if name == "edit" and (old := _wording(scene, argument)) and not _is_rule(text, old):
         assert scene.event
         button = scene.button("reword", f"reword {argument} {scene.event.id}")
-        scene.said.append(Outgoing(scene.text("rules.unchanged"), "prompt", (button,)))
+        scene.tell("rules.unchanged", button)
         return ""
     if name == "scope" and (len(text.encode()) > LONGEST_NAME or len(text.split()) > 4):
         return ""

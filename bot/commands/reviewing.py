@@ -52,7 +52,9 @@ async def later(scene: Scene, argument: str) -> None:
 
 async def explain(scene: Scene, argument: str) -> None:
     for decision in _chosen(scene, argument):
-        card = cards.item(scene, decision)
+        listed = digest.listed(scene)
+        number = listed.index(decision.id) + 1 if decision.id in listed else 0
+        card = cards.item(scene, decision, number)
         kind = decision.kind if decision.kind in ("graduate", "conflict") else "other"
         scene.said.append(
             Outgoing(f"{card.text}\n\n{scene.text(f'explain.{kind}')}", "notice", card.buttons)

@@ -1,6 +1,7 @@
 """/undo, and the Undo button of a receipt."""
 
 from bot.chat import Problem
+from bot.commands import remembering
 from bot.records import Change
 from bot.review import decisions
 from bot.scene import Scene
@@ -14,6 +15,8 @@ _LAST = """chat = ? AND person = ? AND state = 'done' AND job != 'undo' AND edit
 async def undo(scene: Scene, id: str) -> None:
     changes = scene.core.db.changes
     change = changes.get(id) if id else changes.first(_LAST, scene.chat.key, scene.person.id)
+    if not id and remembering.undo_latest(scene, change):
+        return
     spaces = {edit.entry.space for edit in change.edits} if change else set()
     if not (change and spaces and spaces <= {*scene.reach, scene.person.space}):
         raise Problem("undo.nothing")

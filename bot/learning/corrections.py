@@ -41,8 +41,7 @@ async def respond(scene: Scene, ask: Ask) -> bool:
         return True
     if signal and await _take_instruction(scene, turn, signal, ask):
         return True
-    is_lasting = signal and signal.kind == "standing"
-    if not is_lasting and (once := demanded_once(scene, ask.words, turn)):
+    if not (signal and signal.clear) and (once := demanded_once(scene, ask.words, turn)):
         await answer(scene, ask, once=once)
         return True
     return False
@@ -76,9 +75,8 @@ async def start_over(
         raise Problem("redo.nothing")
     if reason := signal.instruction:
         standing = detect(reason)
-        lesson = Lesson(
-            ask.words if ask else reason, reason, scene.event.id, turn, True, turn.outside
-        )
+        words = ask.words if ask else reason
+        lesson = Lesson(words, reason, scene.event.id, turn, rejected=True, outside=turn.outside)
         lesson.fallback = "save" if standing and standing.clear else "drop"
         await _learn(scene, lesson)
     await redo(scene, turn, joined(reason, signal.rest), signal.part)
@@ -94,8 +92,8 @@ async def take_reason(scene: Scene, turn: Turn, words: str, *, clear: bool = Fal
     for reason in REASONS[:-1]:
         if bare(words) in (bare(plain(language, f"button.{reason}")) for language in LANGUAGES):
             lesson.fallback, lesson.wording = "save", plain(scene.language, f"reason.{reason}")
-    scene.set_mark(f"asked:{scene.person.id}", None)
-    scene.core.db.turns.update(turn, complaint=words)
+    scene.on_store.append(lambda: scene.set_mark(f"asked:{scene.person.id}", None))
+    scene.on_store.append(lambda: scene.core.db.turns.update(turn, complaint=words))
     await _learn(scene, lesson)
     root = turn.root or turn.id
     latest = scene.core.db.turns.first(
@@ -139,8 +137,14 @@ def _ask_what_was_off(scene: Scene, turn: Turn) -> None:
 def _take_question(scene: Scene) -> Turn | None:
     turn, until = scene.mark(f"asked:{scene.person.id}", (0, 0.0))
     if turn:
-        scene.set_mark(f"asked:{scene.person.id}", None)
+        scene.on_store.append(lambda: _close_question(scene, turn, until))
     return scene.core.db.turns.get(turn) if time.time() < until else None
+
+
+def _close_question(scene: Scene, *asked: float) -> None:
+    """With the end of the event, so that a kill loses no answer; unless it was asked anew."""
+    if scene.mark(f"asked:{scene.person.id}", None) == list(asked):
+        scene.set_mark(f"asked:{scene.person.id}", None)
 
 
 def _answers_question(words: str, signal: Signal | None) -> bool:

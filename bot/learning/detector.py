@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 
 from bot.learning import phrases as p
+from knowledge.checks import derive
 from knowledge.words import CJK, fold
 
 # In UTF-8 bytes, which weighs a Chinese character about as it weighs in meaning.
@@ -66,6 +67,8 @@ def without_one_off(text: str) -> str:
 def is_instruction(text: str) -> bool:
     """Whether the text, if it were meant to last, would be a clear instruction about replies."""
     text = text.strip()
+    if p.REQUEST.regex.match(fold(text)) and not p.STYLE.regex.search(fold(text)):
+        return False  # A task, such as "write me a poem".
     signal = detect(f"From now on, {text}" if text[:1].isascii() else f"以後{text}")
     return bool(signal and signal.clear and not signal.rest)
 
@@ -201,6 +204,7 @@ def _standing(message: str, sentences: list[_Sentence]) -> Signal | None:
         if rest and not certain:
             return None
         instruction = _slice(message, rule)
+        certain |= bool(p.LATER.regex.search(_text(rule)) and derive(instruction))
         return Signal("standing", instruction, rest, clear=certain and _is_clear(instruction))
     return None
 

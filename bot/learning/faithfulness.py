@@ -9,7 +9,10 @@ from knowledge.words import CJK, fold, is_character, keywords
 
 ENOUGH = 0.5  # The share of a text's words that must have been said.
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?=\S))+[.!?。！？]*")
-_FORBIDS = re.compile(r"\b(?:no|not|never|dont|stop|avoid|without|skip|omit)\b|n't|[不别勿禁免]")
+_FORBIDS = re.compile(
+    r"\b(?:no|not|never|dont|stop|avoid|without|skip|omit|less|fewer|too)\b|n't|[不别勿禁免太]"
+)
+_DISFAVOURS = re.compile(r"\b(?:than|instead|rather|hate|dislike|only)\b|[少只比]|讨厌")
 # The words in which any rule is put.
 _FRAMING = frozenset(
     keywords(
@@ -55,8 +58,11 @@ def reverses(text: str, quote: str, words: str) -> bool:
     sentence = sentence_with(quote, words)
     if any(lifts(text, check) for check in derive(sentence)):
         return True
-    is_remedy = any(s & {*substance(text)} and s & {*substance(quote)} for s in _SUBJECTS)
+    said, added = set(substance(quote)), set(substance(text)) - set(substance(quote))
+    is_remedy = any(subject & said and subject & added for subject in _SUBJECTS)
     if is_remedy or set(derive(text)) & set(derive(quote)):
+        return False
+    if _forbids(text) and _DISFAVOURS.search(fold(sentence)):
         return False
     return _forbids(text) not in (_forbids(quote), _forbids(sentence))
 

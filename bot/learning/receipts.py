@@ -24,7 +24,9 @@ def receipt(scene: Scene, outcome: Outcome, change: str) -> Outgoing:
     rule, verb = outcome.rule, outcome.verb
     if verb == "proposed" and (offered := decisions.offer(scene.core, findings.proposed(rule))):
         return cards.question(scene, offered)
-    lines = [scene.text(f"receipt.{verb}", rule=rule.text, scope=cards.scope(scene, rule))]
+    lines: list[str] = [
+        scene.text(f"receipt.{verb}", rule=rule.text, scope=cards.scope(scene, rule))
+    ]
     if rule.checks and verb != "retired":
         lines.append(cards.checks(scene, rule))
     lines += [scene.text("receipt.replaces", rule=old.text) for old in outcome.replaced]

@@ -17,7 +17,7 @@ from bot.memory import recall
 from bot.records import Turn
 from bot.replies import Piece
 from bot.scene import Scene
-from knowledge.checks import derive
+from knowledge.checks import Check, derive
 from knowledge.rules import Rule
 from knowledge.words import terms
 from prompts import inert, joined, render, tagged
@@ -30,9 +30,8 @@ class Approach(Struct):
 
 
 async def redo(scene: Scene, turn: Turn, reason: str = "", part: str = "") -> None:
-    root, pieces = turn.root or turn.id, replies.parse(turn.reply)
-    span = parts.locate(pieces, part)
-    if turn.reply and not (span or turn.record.approach):
+    root, gap = turn.root or turn.id, parts.locate(replies.parse(turn.reply), part)
+    if turn.reply and not (gap or turn.record.approach):
         turn.record.approach = await _approach(scene, turn)
     _return_to_topic(scene, turn)
     _reject(scene, turn, reason)
@@ -40,11 +39,16 @@ async def redo(scene: Scene, turn: Turn, reason: str = "", part: str = "") -> No
         "chat = ? AND ? IN (id, root) ORDER BY id", turn.chat, root
     )
     ask = _ask_again(scene, turn, reason, attempts)
-    rejected = [attempt for attempt in attempts if attempt.reply]
-    compose = parts.again(ask, pieces, span, part) if span else _whole_again(ask, rejected)
-    once = [rule for t in attempts for rule in demanded_once(scene, t.complaint, t)]
+    if gap:
+        demands = derive(without_one_off(reason))
+        compose = parts.again(ask, gap, demands)
+        on_title = tuple(Check(c.name, c.value, "title") for c in demands if gap.is_title)
+        once = [Rule.new(scene.space, reason, checks=on_title)]
+    else:
+        compose = _whole_again(ask, [attempt for attempt in attempts if attempt.reply])
+        once = [rule for t in attempts for rule in demanded_once(scene, t.complaint, t)]
     try:
-        await answer(scene, ask, compose, [] if span else once)
+        await answer(scene, ask, compose, once)
     finally:
         if scene.turn:
             scene.turn.root, scene.turn.swept = root, turn.swept

@@ -24,14 +24,34 @@ def restates(new: Rule, old: Rule) -> bool:
         return False
     if new.checks:
         return set(new.checks) <= set(old.checks) and not _asks_more(new, old)
-    return substance(new.text) == substance(old.text) and not reverses(new.text, old.text, old.text)
+    is_same = substance(new.text) == substance(old.text) or _was_said_before(new, old)
+    return is_same and not reverses(new.text, old.text, old.text)
 
 
 def opposes(new: Rule, old: Rule) -> bool:
     if new.contradicts(old) or any(lifts(old.text, c) for c in new.checks if not old.checks):
         return True
-    is_same_subject = not new.checks and substance(new.text) == substance(old.text)
+    is_same_subject = not new.checks and _subject(new) == _subject(old)
     return is_same_subject and reverses(new.text, old.text, old.text)
+
+
+def _subject(rule: Rule) -> list[str]:
+    return [word for word in substance(rule.text) if word not in ("less", "fewer", "太")]
+
+
+def _was_said_before(new: Rule, old: Rule) -> bool:
+    """The same words taught both, however a model put them, and no Edit has replaced them."""
+    if new.evidence == old.evidence:  # Two rules from one message.
+        return False
+    earlier = [substance(words) for words in _quotes(old)]
+    return any(
+        substance(words) in earlier and share_said(words, old.text) >= ENOUGH
+        for words in _quotes(new)
+    )
+
+
+def _quotes(rule: Rule) -> list[str]:
+    return [line.partition('"')[2].rpartition('"')[0] for line in rule.evidence]
 
 
 def _asks_more(new: Rule, old: Rule) -> bool:

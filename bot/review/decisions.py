@@ -1,15 +1,16 @@
 """A decision waits for a tap, which is authorised, checked for staleness and applied once."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from bot.chat import Problem
 from bot.core import Core
 from bot.records import Change, Decision
 from bot.scene import Scene
-from knowledge.edits import Edit
 from knowledge.entries import new_id
 from knowledge.rules import Rule
+from knowledge.spaces import Space
 
 EXPIRY = 60 * 86400
 LATER = 6 * 86400  # Just short of a week, so that it is back in the next digest.
@@ -27,15 +28,23 @@ RULE_KINDS = (
 )
 _DECIDED = "decided-"
 _MEMBERS_OWN = ("save", "proposed")  # A member may decide these for a rule that governs only them.
+Reader = Callable[[str], Space]
 
 
-def offer(core: Core, decision: Decision) -> Decision | None:
+def reader(core: Core) -> Reader:
+    """Reads each space once, however many decisions are about it."""
+    return cache(core.repository.space)
+
+
+def offer(core: Core, decision: Decision, read: Reader | None = None) -> Decision | None:
     """The open decision on this subject; None if it has been answered before."""
     db = core.db
     if known := db.decisions.first("subject = ? AND state != 'stale'", decision.subject):
         if known.state != "open":
             return None
-        if _stands(core, known):  # Its wording stays as it was shown, or as it was edited.
+        if _stands(
+            known, read or reader(core)
+        ):  # Its wording stays as it was shown, or as it was edited.
             return known
         db.decisions.update(known, state="stale")
     decision.id, decision.at = new_id("d"), time.time()
@@ -45,10 +54,10 @@ def offer(core: Core, decision: Decision) -> Decision | None:
 
 def waiting(scene: Scene, spaces: Sequence[str]) -> list[Decision]:
     """The open decisions that this person may take. Those overtaken by events are closed."""
-    db, found = scene.core.db, []
+    db, read, found = scene.core.db, reader(scene.core), []
     clause = "state = 'open' AND space IN (SELECT value FROM json_each(?)) AND person IN ('', ?)"
     for decision in db.decisions.where(clause, spaces, scene.person.id):
-        if not _stands(scene.core, decision):
+        if not _stands(decision, read):
             db.decisions.update(decision, state="stale")
         else:
             found.append(decision)
@@ -67,7 +76,7 @@ def claim(scene: Scene, id: str) -> Decision:
         raise Problem("change.forbidden")
     if taken := scene.core.db.changes.get(change_id(decision)):
         raise Problem(f"decision.already_{_verdict(decision, taken)}")
-    if decision.state == "stale" or not _fits(scene.core, decision.approve):
+    if decision.state == "stale" or not _fits(decision, reader(scene.core)):
         scene.core.db.decisions.update(decision, state="stale")
         raise Problem("change.stale")
     return decision
@@ -102,10 +111,9 @@ def _verdict(decision: Decision, taken: Change) -> str:
     return "rejected" if decision.approve and taken.edits == decision.reject else "approved"
 
 
-def _stands(core: Core, decision: Decision) -> bool:
-    return time.time() - decision.at <= EXPIRY and _fits(core, decision.approve)
+def _stands(decision: Decision, read: Reader) -> bool:
+    return time.time() - decision.at <= EXPIRY and _fits(decision, read)
 
 
-def _fits(core: Core, edits: Sequence[Edit]) -> bool:
-    spaces = {name: core.repository.space(name) for name in {edit.entry.space for edit in edits}}
-    return all(edit.fits(spaces[edit.entry.space]) for edit in edits)
+def _fits(decision: Decision, read: Reader) -> bool:
+    return all(edit.fits(read(edit.entry.space)) for edit in decision.approve)

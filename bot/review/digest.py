@@ -27,6 +27,7 @@ _DERIVED = {
     "crowded",
     *housekeeping.DERIVED,
 }
+_OWN_WORDS = {"graduate", "conflict", "stale", "overridden", "crowded", "overdue", "widen", "save"}
 TIDY = "tidy"
 
 
@@ -51,8 +52,9 @@ async def refresh(scene: Scene, names: Sequence[str]) -> list[Decision]:
         questions += await asyncio.to_thread(list, findings.about_rules(space, scene.today))
         questions += results.demotions(core, space)
         questions += await housekeeping.questions(scene, space)
+    read = decisions.reader(core)
     with core.db.transaction():
-        found = {d.id for question in questions if (d := decisions.offer(core, question))}
+        found = {d.id for question in questions if (d := decisions.offer(core, question, read))}
         waiting = decisions.waiting(scene, names)
         for decision in waiting:
             if decision.kind in _DERIVED and decision.id not in found and not decision.person:
@@ -90,7 +92,7 @@ def show(scene: Scene, ids: Sequence[str], start: int = 0) -> None:
         )
     scene.said += shown
     if shown:
-        scene.keep_in_history([m for m in shown if _is_from_here(scene, m)], outside=True)
+        scene.keep_in_history([kept for item in shown if (kept := _for_the_model(scene, item))])
 
 
 def listed(scene: Scene) -> list[str]:
@@ -115,13 +117,14 @@ def _items(scene: Scene, ids: Sequence[str], start: int) -> Iterator[Outgoing]:
             yield cards.item(scene, decision, number)
 
 
-def _is_from_here(scene: Scene, item: Outgoing) -> bool:
-    """Only what concerns this chat's own spaces may reach its prompt."""
+def _for_the_model(scene: Scene, item: Outgoing) -> Outgoing | None:
+    """Nothing from another space, and of what outside text may have worded, only our heading."""
     decision = scene.core.db.decisions.get(item.buttons[0].data.rpartition(" ")[2])
-    return not decision or (
-        all(edit.entry.space in scene.visible for edit in decision.approve)
-        and decision.space in scene.visible
-    )
+    if not decision:
+        return item
+    if not {decision.space, *(e.entry.space for e in decision.approve)} <= set(scene.visible):
+        return None
+    return item if decision.kind in _OWN_WORDS else Outgoing(item.text.partition("\n")[0])
 
 
 def urgency(decision: Decision) -> tuple[int, int, float]:

@@ -61,25 +61,24 @@ def score(scene: Scene, names: Sequence[str]) -> Score:
 
 
 def lines(scene: Scene, names: Sequence[str], *, brief: bool = False) -> list[str]:
-    found = score(scene, names)
-    weeks = [week for week in found.weeks if week.conversations]
+    found, most = score(scene, names), 1 if brief else 5
+    told = _shares(scene, [week for week in found.weeks if week.conversations])
+    for rule in found.repeated[:most]:
+        told.append(scene.text("score.repeat", rule=rule.text, count=len(rule.repeats)))
+    for kind, wrong, total in found.wrong[:most]:
+        told.append(
+            scene.text("score.wrong", kind=scene.text(f"score.{kind}"), wrong=wrong, total=total)
+        )
+    return told
+
+
+def _shares(scene: Scene, weeks: Sequence[Week]) -> list[str]:
     if not weeks:
         return []
     clean, total = sum(week.clean for week in weeks), sum(week.conversations for week in weeks)
-    most = 1 if brief else 5
-    return [
-        scene.text("score.clean", clean=clean, total=total, share=round(100 * clean / total)),
-        *[scene.text("score.trend", trend=" → ".join(f"{week.share}%" for week in weeks))]
-        * (len(weeks) > 1),
-        *(
-            scene.text("score.repeat", rule=rule.text, count=len(rule.repeats))
-            for rule in found.repeated[:most]
-        ),
-        *(
-            scene.text("score.wrong", kind=scene.text(f"score.{kind}"), wrong=wrong, total=count)
-            for kind, wrong, count in found.wrong[:most]
-        ),
-    ]
+    overall = scene.text("score.clean", clean=clean, total=total, share=round(100 * clean / total))
+    trend = scene.text("score.trend", trend=" → ".join(f"{week.share}%" for week in weeks))
+    return [overall, trend] if len(weeks) > 1 else [overall]
 
 
 def _monday(day: date) -> date:

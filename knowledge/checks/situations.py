@@ -19,7 +19,7 @@ _SITES = r"\b(?:slack|telegram|line|linkedin|instagram|ig|facebook|fb|twitter|th
 _UNLESS = either(rf"""
     \b(?:unless|except(?: when| if| for)?|apart from|other than|but not (?:when|if|(?=in |for |on )))\b ?{_BODY}
     除非{_BODY}|除了({_CHAR}+?)(?:[以之]?外|(?=[,;]|$))|{_START}({_CHAR}+?)(?:除外|例外|不在此限)
-    (?:\bbut |(?<=[,.;] ))[a-z' ]{{1,30}} (?:fine|ok|okay|allowed) ((?:in|for|when|on|with) {_CHAR}+)
+    (?:\bbut |(?<=[,.;] )(?<!now on, )(?<!forward, ))(?!from now on)[a-z' ]{{1,30}} (?:fine|ok|okay|allowed) ((?:in|for|when|on|with) {_CHAR}+)
     (?:\bbut |但是?|不过)({_CHAR}+?)(?: (?:is|are) (?:fine|ok|okay|allowed)\b|可以用?(?=$|[,;!])|没关系)
 """)
 _WHEN = either(rf"""
