@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import sqlite3
-from contextlib import nullcontext
+from contextlib import AbstractAsyncContextManager, nullcontext
 
 from msgspec.structs import replace
 
@@ -27,6 +27,7 @@ class Inbox:
         self._door = access.Door(core)
         self._workers: dict[str, asyncio.Task[None]] = {}
         self._arrival = asyncio.Event()
+        self._last_attempt = asyncio.Lock()
         self._closing = False
         self._storage_fault = ""
 
@@ -131,13 +132,19 @@ class Inbox:
             if not self._next(chat):
                 await self._core.outbox.flush(chat)
             while not self._closing and (event := self._next(chat)):
-                if await self._attempt(event):
+                async with self._company_for(event):
+                    spoke = await self._attempt(event)
+                if spoke:
                     await self._core.outbox.flush(chat, event)
             self._storage_fault = ""
         except sqlite3.Error as error:  # A full disk, say. `resume` comes back to it.
             self._report(error)
         finally:
             del self._workers[chat]
+
+    def _company_for(self, event: Event) -> AbstractAsyncContextManager[None]:
+        """Last attempts take turns, so a message that kills the process sinks no other."""
+        return self._last_attempt if event.attempts == MAX_ATTEMPTS - 1 else nullcontext()
 
     def _report(self, error: sqlite3.Error) -> None:
         if str(error) != self._storage_fault:

@@ -44,7 +44,9 @@ class Receiver:
                     log.warning("%s", fault)
                 await self._client.polling.shutdown()  # A connection can be dead yet look open.
                 await asyncio.sleep(seconds(error) if isinstance(error, RetryAfter) else pause)
-                healthy, pause = False, min(pause * 2, LONGEST_PAUSE)
+                healthy = False
+                if isinstance(error, TelegramError):  # A full disk is no reason to spare Telegram.
+                    pause = min(pause * 2, LONGEST_PAUSE)
                 continue
             if healthy and fault:  # A rival spoils only long polls; a quick one proves nothing.
                 log.info("Telegram is working again.")

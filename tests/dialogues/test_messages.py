@@ -9,6 +9,7 @@ from PIL import Image
 from bot import fragments
 from tests.home import Home, until
 from tests.standins.claude import Say
+from tests.standins.slack import SlackStage
 
 
 @pytest.fixture(autouse=True)
@@ -133,6 +134,20 @@ async def test_a_mention_is_answered_once_however_often_it_comes(slack):
     again = slack.stage.messages[me.group][me.last_id] | {"channel": me.group}
     await me.hears(slack.stage.event(again | {"type": "app_mention"}))
     assert len(me.seen) == len(slack.model.requests) == 1
+
+
+async def test_slack_over_http_runs_the_same_loop(tmp_path, clock):
+    home = Home(tmp_path, ["slack"], clock)
+    home.stage = home.stages["slack"] = SlackStage("http")
+    async with home:
+        await home.owner.says("From now on, no emoji")
+        assert "Undone" in await home.owner.taps("Undo")
+        await home.owner.says("From now on, never use bullet lists")
+        await home.stage.open_app(home.owner.user)
+        await home.stage.open_app(home.person(9).user)
+        await until(lambda: home.stage.home(home.owner.user))
+        assert "bullet lists" in str(home.stage.home(home.owner.user))
+        assert "bullet lists" not in str(home.stage.home(home.person(9).user))
 
 
 async def test_one_webhook_is_routed_event_by_event(line):

@@ -186,8 +186,23 @@ async def test_a_members_rule_holds_for_them_until_a_steward_extends_it(app):
     await owner.taps("Approve", receipt)
     commits = app.git("rev-list", "HEAD")
     assert "😀" not in await other.says("Hello")
-    assert "already" in await owner.taps("Approve", receipt) or app.stage.name != "line"
+    assert "already" in await owner.taps("Approve", receipt)
     assert app.git("rev-list", "HEAD") == commits
+
+
+async def test_with_nobody_allowed_a_tap_does_nothing(home):
+    [receipt] = await home.owner.says("From now on, no emoji")
+    await home.restart(HEEDFUL_OWNER="", HEEDFUL_ALLOW="")
+    assert not await home.owner.taps("Undo", receipt)
+    assert home.rules()
+
+
+async def test_a_listening_group_gets_answers_only_to_commands(app):
+    owner = app.owner.in_group()
+    assert "only listen" in await owner.says("/listen")
+    assert not await owner.says("The venue has changed")
+    assert "answer here again" in await owner.says("/listen")
+    assert not app.model.requests
 
 
 async def test_a_member_cannot_write_through_the_model(home):

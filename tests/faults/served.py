@@ -109,17 +109,20 @@ class Crowd:
         self._talking = False
         await asyncio.gather(*self._tasks)
 
+    async def caught_up(self):
+        """Wait for an answer to everything that has been sent so far."""
+        sent = list(self.sent)
+        await until(lambda: all(self.answers(person, word) for person, _, word in sent[-30:]), 100)
+
     def answers(self, person, word):
-        return [message.text for message in person.seen if word in message.text]
+        texts = (message.text for message in person.seen)
+        return [text for text in texts if word in text and "set it aside" not in text]
 
     def assert_each_change_was_made_once(self):
-        """A message that was set aside, which its sender was told, may have made none."""
         repository = Repository(self.home.path / "knowledge")
         texts = [e.text for name in repository.names() for e in repository.space(name).entries]
-        for person, kind, word in self.sent:
-            made = sum(word in text for text in texts)
-            is_aside = any("set it aside" in text for text in self.answers(person, word))
-            assert made == (not kind.startswith("What")) or (is_aside and not made), (kind, word)
+        for _, kind, word in self.sent:
+            assert sum(word in text for text in texts) == (not kind.startswith("What")), kind
 
     async def _talk(self, person):
         while self._talking:

@@ -43,15 +43,16 @@ async def test_kills_lose_no_message_and_repeat_no_change(tmp_path, kills):
     random = Random(kills)
     async with Served(tmp_path) as home:
         crowd = Crowd(home, Random(1))
-        for _ in range(kills):
+        for n in range(kills):
+            if n % 2 == 0:  # A third kill would set a message aside, which is tested elsewhere.
+                await crowd.caught_up()
             await random_moment(home, random)
             assert await home.stop(with_children=random.random() < 0.5) == -signal.SIGKILL
             await home.start()
         await wind_up(home, crowd)
     answers = [crowd.answers(person, word) for person, _, word in crowd.sent]
-    aside = sum("set it aside" in "".join(texts) for texts in answers)
     twice = sum(len(texts) > len(set(texts)) for texts in answers)
-    print(f"{kills} kills, {len(answers)} messages, {aside} set aside, {twice} answered twice")
+    print(f"{kills} kills, {len(answers)} messages, {twice} answered twice")
 
 
 @pytest.mark.parametrize("times", [2, pytest.param(20, marks=SLOW)])
@@ -119,12 +120,15 @@ async def test_telegram_alone_imports_no_other_sdk(tmp_path):
     assert "telegram" in modules and not modules & {"slack_sdk", "slack_bolt", "linebot"}
 
 
-async def test_a_piped_chat_beside_serve_finishes_its_writes(tmp_path):
+async def test_a_piped_chat_beside_serve_finishes_its_writes_in_any_locale(tmp_path):
     async with Served(tmp_path, ["telegram"]) as home:
         await home.health({"telegram": True})
         home.write("people/owner/me.md", "- Drinks oolong\n")
+        home.extra |= {"LC_ALL": "C", "PYTHONUTF8": "0"}  # Where Python's default is not UTF-8.
         chat = await home.python("-c", HEEDFUL, stdin=PIPE, stdout=PIPE)
-        printed, _ = await chat.communicate(b"Hello\nFrom now on, no emoji\n")
+        lines = "Hello\n/remember 記住🙂 52\n/me\nFrom now on, no emoji\n"
+        printed, _ = await chat.communicate(lines.encode())
+        assert printed.decode().count("記住🙂") == 2 and "記住🙂" in home.git("log", "-p")
         assert b"Fine." in printed and b"Saved" in printed and chat.returncode == 0
         assert not home.git("status", "--porcelain")
         home.model.replies("Hi 😀")

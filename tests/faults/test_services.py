@@ -12,7 +12,7 @@ from adapters import http
 from bot import conversation
 from tests.home import Home, until
 from tests.standins import telegram
-from tests.standins.claude import Fail
+from tests.standins.claude import Fail, Say
 
 SEND = {"telegram": "sendMessage", "slack": "chat.postMessage", "line": "reply"}
 
@@ -86,6 +86,21 @@ async def test_a_message_that_crashes_is_set_aside_and_the_queue_moves_on(app, m
     await app.owner.says("Hello")
     assert len(tries) == 3 and "set it aside" in app.owner.seen[0].text
     assert app.owner.seen[1].text == "Fine."
+
+
+async def test_last_attempts_take_turns(home):
+    home.model.habits["reply"] = Say("Fine.", gate=(gate := asyncio.Event()))
+    await home.owner.sends("Hello")
+    await home.person(2).sends("Hello")
+    await until(lambda: len(home.model.requests) == 2)
+    await home.inbox.drain(0)
+    home.core.db.run("UPDATE events SET attempts = 2")  # As two kills leave them.
+    await home.restart()
+    await until(lambda: len(home.model.requests) == 3)
+    assert sorted(event.attempts for event in home.core.db.events.where()) == [2, 3]
+    gate.set()
+    await home.inbox.idle()
+    assert home.owner.seen.text == home.person(2).seen.text == "Fine."
 
 
 async def test_health_follows_the_last_poll_that_worked(home):
