@@ -1,6 +1,5 @@
 """Rewrites the tables of docs/commands.md from the definitions: python -m docs.reference"""
 
-import re
 from pathlib import Path
 
 from typer.main import get_command
@@ -40,8 +39,8 @@ def spelling(parameter):
 
 def updated(page):
     for name, rows in (("chat", chat_rows()), ("cli", cli_rows())):
-        table = "\n".join(rows)
-        page = re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", f"\n{table}\n\n", page)
+        before, marker, rest = page.partition(f"<!-- {name} -->")
+        page = "\n".join([before + marker, "", *rows, "", rest[rest.index("<!-- end -->") :]])
     return page
 
 
