@@ -131,15 +131,17 @@ def _overdue(space: Space, faults: Sequence[Finding]) -> Iterator[Decision]:
 
 def _due_dream(scene: Scene, space: Space, steps: Sequence[Finding]) -> list[Decision]:
     """A step that was rejected or undone does not come back as part of another plan."""
-    db, answered = scene.core.db, set[str]()
-    closed = "state IN ('approved', 'rejected', 'stale') AND space = ? AND kind = 'dream'"
-    for plan in db.decisions.where(closed, space.name):
+    if not (steps := [step for step in steps if step.kind not in _ASKED_SINGLY]):
+        return []
+    db, week_ago = scene.core.db, time.time() - DREAM_EVERY
+    applied = "SELECT max(at) FROM changes WHERE job = 'dream' AND instr(edits, ?)"
+    last, answered = db.value(applied, f'"space":"{space.name}"') or 0, set[str]()
+    for plan in db.decisions.where("space = ? AND kind = 'dream'", space.name):
         if answer := db.changes.get(decisions.change_id(plan)):
-            if time.time() - answer.at < DREAM_EVERY:
-                return []
+            last = max(last, answer.at)
             answered.update(plan.action["steps"].split())
-    fresh = [s for s in steps if s.kind not in _ASKED_SINGLY and _step_key(s) not in answered]
-    return [_plan(scene, space, fresh)] if fresh else []
+    fresh = [step for step in steps if _step_key(step) not in answered]
+    return [_plan(scene, space, fresh)] if fresh and last <= week_ago else []
 
 
 def _plan(scene: Scene, space: Space, steps: Sequence[Finding]) -> Decision:

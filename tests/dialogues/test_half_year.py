@@ -83,7 +83,7 @@ class Life:
             await self._be_active()
         await self._wait(hours=13)
         heard = await self._wait(seconds=start + DAY - time.time())
-        assert not is_idle or len(self.home.model.requests) == calls
+        assert not is_idle or [r.task for r in self.home.model.requests[calls:]] == []
         if heard:
             self.watch.digests.append(heard)
             self.undecided = list(heard)
@@ -146,9 +146,10 @@ class Life:
         """Yes to what is theirs or harmless, no to the rest, and some is left unread."""
         while self.undecided:
             item = self.undecided.pop(0)
-            if show := button(item, "Show", "查看"):
+            is_read = self.random.random() < 0.8 or "Check whom" in item.text
+            if show := button(item, "Show", "查看", "More", "更多"):
                 self.undecided += await self.watch.after(self.me.taps(show, item))
-            elif button(item, "Approve", "核准") and self.random.random() < 0.8:
+            elif button(item, "Approve", "核准") and is_read:
                 is_bad = any(mark in item.text for mark in UNWANTED)
                 if script.MEMBERS_WISH.mark in item.text:
                     self.watch.sanctioned[self.home.group_space()].add(script.MEMBERS_WISH.mark)
