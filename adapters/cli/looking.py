@@ -11,7 +11,7 @@ from bot.settings import Settings
 from knowledge.entries import one_line
 from knowledge.rules import Rule
 from knowledge.search import Row
-from knowledge.words import terms
+from knowledge.search.query import excerpt
 
 EXCERPT = 200  # Characters.
 
@@ -64,12 +64,4 @@ def _hit_record(scene: Scene, row: Row) -> dict[str, object]:
 
 def _hit_line(scene: Scene, row: Row, query: str) -> str:
     day = f"{scene.local(row.time):%Y-%m-%d}  " if row.time else ""
-    return f"{day}{one_line(row.speaker)}: {_excerpt(one_line(row.text), query)}"
-
-
-def _excerpt(text: str, query: str) -> str:
-    """From just before the first word that matched."""
-    places = [at for term in terms(query) if (at := text.lower().find(term)) >= 0]
-    start = max(0, min(min(places, default=0) - EXCERPT // 4, len(text) - EXCERPT))
-    end = start + EXCERPT
-    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+    return f"{day}{one_line(row.speaker)}: {excerpt(one_line(row.text), query, EXCERPT)}"

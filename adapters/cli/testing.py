@@ -5,9 +5,13 @@ from rich.progress import track
 
 from adapters.cli.desk import as_text, desk, words
 from adapters.cli.output import confirm, is_attended, require_person, show, show_json, show_lines
+from bot.chat import Problem
 from bot.review import replay
 from bot.scene import Scene
 from bot.settings import Settings
+
+# The chat's words for these failures advise saying "redo", which means nothing here.
+_PASSING = {f"model.{how}" for how in ("busy", "down", "slow", "unreachable", "garbled", "empty")}
 
 
 async def test(settings: Settings, yes: bool, as_json: bool) -> int:
@@ -20,9 +24,7 @@ async def test(settings: Settings, yes: bool, as_json: bool) -> int:
         trials = replay.trials(scene.core, scene.reach)
         if trials and not await _accepts_cost(scene, trials, yes):
             return 1
-        console, title = Console(stderr=True), words(scene, "cli.replaying")
-        for trial in track(trials, title, console=console, disable=not console.is_terminal):
-            await replay.run(scene.core, trial)
+        await _replay(scene, trials)
         return _report(scene, trials, as_json)
 
 
@@ -30,6 +32,15 @@ async def _accepts_cost(scene: Scene, trials: list[replay.Trial], yes: bool) -> 
     dollars = f"{replay.estimate(scene.core, trials):.2f}"
     show(words(scene, "test.estimate", count=len(trials), dollars=dollars), aside=True)
     return await confirm(scene.language, "cli.go_ahead", yes)
+
+
+async def _replay(scene: Scene, trials: list[replay.Trial]) -> None:
+    console, title = Console(stderr=True), words(scene, "cli.replaying")
+    try:
+        for trial in track(trials, title, console=console, disable=not console.is_terminal):
+            await replay.run(scene.core, trial)
+    except Problem as problem:
+        raise (Problem("cli.replay_stopped") if problem.key in _PASSING else problem) from None
 
 
 def _report(scene: Scene, trials: list[replay.Trial], as_json: bool) -> int:

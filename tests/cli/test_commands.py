@@ -10,7 +10,7 @@ from adapters.cli.desk import desk
 from bot.chat import Chat
 from bot.records import Case
 from bot.settings import load_settings
-from tests.standins.claude import Claude
+from tests.standins.claude import Claude, Fail
 from tests.standins.website import Website
 
 OWN = "people/owner"
@@ -233,6 +233,13 @@ async def test_a_regression_fails_the_test(heedful, model):
     model.habits["reply"] = "Hi 🎉"
     ran = await heedful("test", typing=["y"])
     assert ran.status == 1 and "Regressed" in ran.out
+
+
+async def test_a_failing_model_is_no_pass(heedful, model, monkeypatch):
+    monkeypatch.setattr("bot.model.WAITS", ())
+    model.habits["reply"] = Fail(500)
+    ran = await heedful("test", "--yes")
+    assert (ran.status, ran.out) == (1, "") and "the test stopped" in ran.err
 
 
 async def test_a_source_is_added_polled_diagnosed_and_removed(heedful):
