@@ -4,7 +4,7 @@ from bot import commands, notices
 from bot.answering import answer
 from bot.asking import Ask, read_message
 from bot.chat import FETCH, Incoming, Problem
-from bot.learning import corrections
+from bot.learning import corrections, hindsight
 from bot.memory import recall, revisions
 from bot.scene import Scene
 from knowledge.topics import named_in
@@ -30,6 +30,7 @@ async def handle(scene: Scene) -> None:
             await answer(scene, Ask(text=said.text, words=said.text, repeated=True))
         case "reaction":
             corrections.react(scene, said)
+            await hindsight.after_reaction(scene, said)
         case "edit":
             revisions.edit(scene, said)
         case "unsend":
@@ -61,7 +62,7 @@ async def _message(scene: Scene, said: Incoming) -> None:
     _follow_topic(scene, ask.words)
     if not await corrections.respond(scene, ask):
         await answer(scene, ask)
-        await corrections.look_back(scene, ask)
+        await hindsight.look_back(scene, ask)
 
 
 def _follow_topic(scene: Scene, words: str) -> None:

@@ -240,6 +240,7 @@ class SlackStage:
             for retry in count():
                 if await attempt(kind, payload, retry):
                     return
+                await asyncio.sleep(0.02)  # Which also lets a dead socket be noticed.
 
     # What people see, and what tests ask.
 
@@ -304,7 +305,6 @@ class SlackStage:
             async with self._session.post(address, data=body, headers=headers) as response:
                 if response.status == 200:
                     return True
-        await asyncio.sleep(0.02)
         return False
 
     async def _link(self, request):
