@@ -1,13 +1,10 @@
 """Sends each steward their digest at the set local time. One that was missed arrives once."""
 
-from contextlib import suppress
 from datetime import date, datetime, timedelta
 
-from bot.chat import Problem
 from bot.core import Core
-from bot.learning.tally import tally
 from bot.records import Person
-from bot.review import digest, replay
+from bot.review import digest
 from bot.scene import DESK, Scene
 
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -31,20 +28,11 @@ async def run(core: Core) -> None:
         scene = Scene.reaching(core, person.id)
         # A later date means that the clock was set back: start again from here, in silence.
         if scene.chat.platform != DESK and sent < str(due.date()):
-            await _replay_candidates(scene)
             await digest.review(scene, weekly=True, is_first=not sent)
         with core.db.transaction():
             if scene.said:
                 _send(scene)
             core.db.set_mark(mark, str(due.date()))
-
-
-async def _replay_candidates(scene: Scene) -> None:
-    """A rule may earn its last day only now, and its card should show whether it helps."""
-    for space in digest.spaces_to_review(scene):
-        await tally(scene.core, space)
-        with suppress(Problem):
-            await replay.run_for_candidates(scene.core, space)
 
 
 def _is_owed(person: Person, due: datetime, sent: str) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from bot.chat import Outgoing
 from bot.describe import describe
 from bot.learning import twins
+from bot.learning.detector import is_task
 from bot.learning.drafting import Draft
 from bot.learning.evidence import bare, is_quoted
-from bot.learning.faithfulness import is_faithful, sentence_with
+from bot.learning.faithfulness import is_faithful, is_faithful_refinement, sentence_with
 from bot.learning.lessons import Finding, Lesson
 from bot.learning.receipts import Outcome, Verb, receipt
 from bot.memory.notes import Notebook
@@ -81,8 +82,10 @@ class Crystal:
             return False
         if finding.kind == "knowledge" and lesson.rejected:  # Pushback may itself be mistaken.
             return False
+        if not lesson.rejected and is_task(sentence_with(finding.quote, lesson.words)):
+            return False
         if named and finding.action == "refine":
-            return is_faithful(finding.text, named.text, f"{named.text}\n{lesson.words}")
+            return is_faithful_refinement(finding.text, named.text, lesson.words)
         return is_faithful(f"{finding.text}\n{finding.note_text}", finding.quote, lesson.words)
 
     def _lifted(self, finding: Finding, new: Rule) -> list[Rule]:

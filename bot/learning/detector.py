@@ -67,10 +67,17 @@ def without_one_off(text: str) -> str:
 def is_instruction(text: str) -> bool:
     """Whether the text, if it were meant to last, would be a clear instruction about replies."""
     text = text.strip()
-    if p.REQUEST.regex.match(fold(text)) and not p.STYLE.regex.search(fold(text)):
-        return False  # A task, such as "write me a poem".
+    if is_task(text):
+        return False
     signal = detect(f"From now on, {text}" if text[:1].isascii() else f"以後{text}")
     return bool(signal and signal.clear and not signal.rest)
+
+
+def is_task(text: str) -> bool:
+    """A request such as "write me a poem", with nothing on manner or on the future."""
+    said = p.LEAD.regex.sub("", fold(text).strip(), count=1)
+    lasts = p.STYLE.regex.search(said) or p.LATER.regex.search(said)
+    return bool(p.REQUEST.regex.match(said)) and not lasts
 
 
 def is_dismissal(text: str) -> bool:

@@ -53,6 +53,13 @@ def is_faithful(text: str, quote: str, words: str) -> bool:
     return share_said(text, words) >= ENOUGH and not (invents_check or reverses(text, quote, words))
 
 
+def is_faithful_refinement(text: str, old: str, words: str) -> bool:
+    """What it adds must have been said: the old rule's words vouch for nothing new."""
+    added = " ".join(set(substance(text)) - set(substance(old)))
+    is_said = not added or share_said(added, words) >= ENOUGH
+    return is_said and not reverses(text, old, old)
+
+
 def reverses(text: str, quote: str, words: str) -> bool:
     """As "always apologise" does "stop apologising"."""
     sentence = sentence_with(quote, words)

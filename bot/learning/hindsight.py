@@ -2,7 +2,7 @@
 
 from bot import replies
 from bot.asking import Ask
-from bot.chat import Outgoing
+from bot.chat import Incoming, Outgoing
 from bot.learning import proposing
 from bot.learning.detector import detect, is_approval, is_reason
 from bot.learning.evidence import likeness
@@ -29,6 +29,14 @@ async def look_back(scene: Scene, ask: Ask) -> None:
         _offer_filing(scene, scene.event.id)
 
 
+async def after_reaction(scene: Scene, said: Incoming) -> None:
+    """A 👍 accepts a redone answer as words of praise do."""
+    sent = scene.core.outbox.find(scene.chat, said.message_id)
+    turn = scene.core.db.turns.get(sent.turn) if sent else None
+    if turn and turn.verdict == "approved" and turn.person == scene.person.id:
+        await _learn_from_acceptance(scene, turn)
+
+
 def _offer_filing(scene: Scene, event: int) -> None:
     if scene.stewards() and scene.core.db.is_news(f"filing:{scene.chat.key}", str(scene.today)):
         button = scene.button("file", f"file {event}")
@@ -46,7 +54,8 @@ def _is_edit_of(words: str, draft: str) -> bool:
 
 async def _learn_from_acceptance(scene: Scene, accepted: Turn) -> None:
     first = scene.core.db.turns.get(accepted.root)
-    if first and first.reply and not first.complaint:
+    is_unexplained = first and first.reply and not first.complaint
+    if first and is_unexplained and scene.core.db.is_news(f"accepted:{accepted.chat}", accepted.id):
         await _compare(scene, accepted, first.reply, accepted.reply)
 
 

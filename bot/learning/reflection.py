@@ -8,7 +8,7 @@ from bot.chat import Problem
 from bot.gate import fails
 from bot.learning.crystallizing import Crystal
 from bot.learning.detector import is_one_off
-from bot.learning.faithfulness import ENOUGH, share_said
+from bot.learning.faithfulness import ENOUGH, reverses, share_said
 from bot.learning.lessons import Finding, Lesson, Reflection
 from bot.records import Case, Decision
 from bot.review import cards, decisions
@@ -93,7 +93,9 @@ async def _verified(scene: Scene, lesson: Lesson, finding: Finding) -> Finding:
 
 async def _bears_on(scene: Scene, lesson: Lesson, finding: Finding, rule: Rule) -> bool:
     """Code sees it when they used the rule's own words. Otherwise it takes a second opinion."""
-    if finding.action != "confirm" and share_said(rule.text, lesson.words) > ENOUGH:
+    is_opposite = reverses(rule.text, finding.quote, lesson.words)
+    is_plausible = finding.action == "refine" or (finding.action != "confirm" and is_opposite)
+    if is_plausible and share_said(rule.text, lesson.words) > ENOUGH:
         return True
     if finding.action == "refine" and share_said(rule.text, finding.text) == 1:
         return True  # Nothing of the rule is lost.

@@ -320,3 +320,39 @@ async def test_a_plain_word_can_answer_the_bots_question(home, word):
     assert "Good." in await home.owner.says(word)
     await home.owner.says(word)
     assert len(home.model.requests) == 2
+
+
+async def test_a_model_too_small_to_judge_is_never_asked_to(home):
+    home.core.model.kind = "tiny"
+    home.model.habits["reply"] = "Hi 😀"
+    await home.owner.says("Hello")
+    await home.owner.says("重新")
+    await home.owner.says("不要用表情符號")
+    await home.owner.says("以後不要用表情符號")
+    assert (await home.owner.says("你好")).text == "Hi" and specs(home) == ["no_emoji"]
+    assert {request.task for request in home.model.requests} == {"reply"}
+
+
+async def test_a_task_does_not_become_a_rule(home):
+    home.model.replies(use("learn", quote="a poem about cats"))
+    home.model.judges("reflect", finding("Write poems about cats.", "a poem about cats"))
+    await home.owner.says("Write me a poem about cats")
+    assert home.model.of("reflect") and not home.rules()
+
+
+async def test_insisting_on_a_rule_cannot_retire_it(home):
+    await home.owner.says("From now on, never apologise")
+    [rule] = home.rules()
+    said = "From now on, do not apologise so much to me"
+    home.model.judges("reflect", finding("", said, "retire", rule=rule.id))
+    await home.owner.says(said)
+    assert rule.text in texts(home)
+
+
+@pytest.mark.parametrize(("worded", "is_kept"), [("for delays", True), ("to BrandZ rivals", False)])
+async def test_a_refinement_adds_only_what_was_said(home, worded, is_kept):
+    await home.owner.says("From now on, never apologise")
+    said, text = "From now on, never apologise for delays", f"Never apologise {worded}."
+    home.model.judges("reflect", finding(text, said, "refine", rule=home.rules()[0].id))
+    await home.owner.says(said)
+    assert (texts(home) == [text]) is is_kept
