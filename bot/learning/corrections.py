@@ -14,7 +14,6 @@ from bot.learning.detector import (
     is_reason,
 )
 from bot.learning.evidence import bare
-from bot.learning.hindsight import look_back as look_back
 from bot.learning.lessons import Lesson
 from bot.learning.redo import demanded_once, redo
 from bot.learning.reflection import learn

@@ -150,3 +150,11 @@ async def test_a_demand_on_a_title_leaves_the_body_alone(home):
     await home.owner.says("Write a post")
     heard = await home.owner.says("redo the title, no emoji, 10 characters at most")
     assert heard[0].text == "Brief\n\nBody 😀"
+
+
+async def test_a_thumbs_up_accepts_a_redo(home):
+    home.model.replies(POST, "Tea, at last.")
+    home.model.judges("propose", PROPOSAL)
+    await home.owner.says("Write a post")
+    again = (await home.owner.says("redo"))[0]
+    assert "superlatives" in await home.owner.hears(home.stage.react(home.owner.user, again, "👍"))
