@@ -20,6 +20,8 @@ _SETTINGS = (
     "i18n.logOutputEncoding=UTF-8",
     "log.showSignature=false",
 )
+# GitPython guards options that read a file. These two are given files that we have just written.
+_READ_OUR_FILES = ("commit", "reset")
 GIT = ("git", "--literal-pathspecs", *(part for setting in _SETTINGS for part in ("-c", setting)))
 
 
@@ -64,6 +66,7 @@ class GitCommand:
                     with_exceptions=False,
                     stdout_as_string=False,
                     strip_newline_in_stdout=False,
+                    allow_unsafe_options=arguments[0] in _READ_OUR_FILES,
                 )
             if not status:
                 return b"" if stdout else bytes(output)
