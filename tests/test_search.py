@@ -134,21 +134,35 @@ def test_forgetting_leaves_nothing_in_the_file(tmp_path, others):
     assert b"zqxjk" in path.read_bytes()
     index.add([row("edited", "kept")])
     index.remove(["gone", "never there"])
-    index.scrub()
+    list(index.scrub())
     assert not [word for word in ("qxjk", "鑫", "vvkq") if word.encode() in path.read_bytes()]
     assert found(index, "zqxjk kept") == ["edited"]
+
+
+@pytest.mark.parametrize("writes", range(6))
+def test_a_scrub_is_finished_whatever_is_written_between_its_steps(tmp_path, monkeypatch, writes):
+    monkeypatch.setattr("knowledge.search.index._SCRUBBED_PAGES", 2)
+    index = Index(Database(path := tmp_path / "state.db"))
+    index.add([row("gone", "zqxjk"), *(row(n, f"filler {n}") for n in range(1000))])
+    index.remove(["gone"])
+    steps = index.scrub()
+    next(steps)
+    for n in range(writes):
+        index.add([row(f"new {n}", "meanwhile")])
+    assert list(steps) and b"qxjk" not in path.read_bytes()
+    assert len(found(index, "meanwhile")) == writes
 
 
 def test_it_asks_to_be_refilled_only_when_new_or_of_another_version():
     db = Database(memory=True)
     first = Index(db)
     first.add([row(1, "apples")])
-    assert first.is_new and Index(db).is_new
-    first.mark_filled()
-    assert not Index(db).is_new
+    assert first.refill_from == Index(db).refill_from == 0
+    first.refill_from = None
+    assert Index(db).refill_from is None
     assert found(Index(db), "apples") == ["1"]
     db.execute("UPDATE search_version SET version = 0")
-    assert Index(db).is_new
+    assert Index(db).refill_from == 0
     assert found(first, "apples") == []
 
 

@@ -27,8 +27,6 @@ _ADDS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world
 async def serve(settings: Settings) -> int:
     wiring.start_logging(settings, to_file=False)
     async with wiring.opened(settings) as core:
-        if core.index.is_new:
-            recall.rebuild(core)
         tools = Tools(core)
         server = MCPServer(
             "heedful", instructions=render("mcp"), version=version("heedful"), log_level=None

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from bot.core import Core
 from bot.inbox import Inbox
 from bot.jobs import briefing, compiling, keeping, polling, sweeping, syncing, weekly
-from bot.memory import recall, reminders
+from bot.memory import reminders
 
 Job = Callable[[Core], Awaitable[None]]
 JOBS: tuple[Job, ...] = (
@@ -38,7 +38,6 @@ class Runner:
 
     async def run(self) -> None:
         core = self._core
-        recall.ensure_index(core)
         core.spawn(core.changes.settle([], core.spending.today))  # Finishes the journal.
         try:
             for tick in count():

@@ -36,23 +36,22 @@ _TEXTS = {
 async def find(core: Core, space: str, target: Target) -> Rows:
     rows: Rows = defaultdict(set)
     for table, columns in _TEXTS.items():
-        async for id, *texts in _scan(core, table, columns, space):
-            is_recalled = table == "turns" and target.is_recalled(texts[0], texts[1])
-            if is_recalled or target.is_in("\n".join(filter(None, texts))):
-                rows[table].add(id)
+        async for batch in _scan(core, table, columns, space):
+            rows[table] |= await asyncio.to_thread(_holding, table, batch, target)
     for decision in core.db.decisions.where("space = ?", space):
         if _holds((*decision.approve, *decision.reject, *decision.other), target):
             rows["decisions"].add(decision.id)
     return rows
 
 
-def erase(core: Core, space: str, events: Iterable[int], rows: Rows | None = None) -> None:
-    """Remove events with all that came of them. Keys stay, so a redelivery is still dropped."""
-    remove(core, space, events, rows or defaultdict(set))
-    scrub(core)
+def erase(core: Core, space: str, events: Iterable[int]) -> None:
+    """No search or prompt finds them from now on. Their last bytes go in the background."""
+    remove(core, space, events, defaultdict(set))
+    core.spawn(recall.scrub(core))
 
 
 def remove(core: Core, space: str, events: Iterable[int], rows: Rows) -> None:
+    """With all that came of them. Keys stay, so that a redelivery is still dropped."""
     db, gone = core.db, [*events, *rows["events"]]
     with db.transaction():
         turns = _turns_with_redos(core, space, gone, list(rows["turns"]))
@@ -65,28 +64,32 @@ def remove(core: Core, space: str, events: Iterable[int], rows: Rows) -> None:
             sql = f"DELETE FROM {table} WHERE space = ? AND ({derived})"
             db.run(sql, space, list(rows[table]), gone)
         _blank(core, gone)
-        core.index.remove(
-            [*map(recall.event_id, gone), *map(recall.words_id, ids), *map(recall.reply_id, ids)]
-        )
+        said = [*map(recall.words_id, ids), *map(recall.reply_id, ids)]
+        recall.remove(core, [*map(recall.event_id, gone), *said])
         for chat in {turn.chat for turn in turns}:
             db.set_mark(f"summary:{chat}", None)
             core.pictures.pop(chat, None)
 
 
-def scrub(core: Core) -> None:
-    """Removed rows linger in the index's own tables and in the write-ahead log."""
-    core.index.scrub()
-    core.db.run("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-
-
 async def clear_journal(core: Core, space: str, target: Target) -> None:
     """A change that held it can no longer be undone, which would bring it back."""
-    clause = "state != 'pending' AND instr(edits, ?)"
-    for change in core.db.changes.where(clause, f'"space":"{space}"'):
-        if change.job == "forget" or _holds(change.edits, target):
+    sql = "SELECT id FROM changes WHERE state != 'pending'"
+    for (id,) in core.db.run(sql).fetchall():
+        change = core.db.changes.first("id = ? AND instr(edits, ?)", id, f'"space":"{space}"')
+        if change and (
+            change.job == "forget" or await asyncio.to_thread(_holds, change.edits, target)
+        ):
             verb = change.title.partition(" ")[0]
             core.db.changes.update(change, title=verb, edits=(), receipt=(), chat="")
-        await asyncio.sleep(0)
+
+
+def _holding(table: str, batch: list[Any], target: Target) -> set[Any]:
+    return {
+        id
+        for _, id, *texts in batch
+        if target.is_in("\n".join(filter(None, texts)))
+        or (table == "turns" and target.is_recalled(texts[0], texts[1]))
+    }
 
 
 def _holds(edits: Sequence[Edit], target: Target) -> bool:
@@ -100,9 +103,7 @@ async def _scan(core: Core, table: str, columns: Sequence[str], space: str) -> A
     last = 0
     while batch := core.db.run(sql, last, space).fetchall():
         last = batch[-1][0]
-        for row in batch:
-            yield row[1:]
-        await asyncio.sleep(0)
+        yield batch
 
 
 def _turns_with_redos(core: Core, space: str, events: list[int], ids: list[int]) -> list[Turn]:

@@ -4,11 +4,12 @@ Each step can be repeated, and the request is erased last, so after a kill it is
 """
 
 import asyncio
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from bot.changes import hashed
 from bot.chat import Problem
-from bot.memory import erasing, purging, recall, summaries
+from bot.memory import agenda, erasing, purging, recall, summaries, tombstones
 from bot.memory.erasing import erase as erase
 from bot.memory.targets import Target, heading
 from bot.records import Decision
@@ -109,6 +110,7 @@ async def _carry_out(scene: Scene, plan: Plan, asked: Decision | None = None) ->
     core, target, change = scene.core, plan.target, scene.change_id("forget")
     was_found = bool(plan.edits or any(plan.rows.values())) or _was_begun(scene)
     now = _bury(scene, plan, asked)
+    was_found |= agenda.forget(core, scene.space)
     await core.changes.settle([scene.space], scene.today)  # A job may have been mid-commit.
     edits = await _edits(scene, target)
     if was_found or edits:
@@ -117,11 +119,12 @@ async def _carry_out(scene: Scene, plan: Plan, asked: Decision | None = None) ->
     await recall.follow_notes(core, scene.space)
     in_git = await purging.is_in_history(core, scene.space, hashed(target.named))
     _erase_request(scene, asked)
+    await recall.scrub(core)
     if in_git:
         purging.offer(scene, change, hashed(target.named))
     else:
         scene.tell("forget.done" if was_found else "forget.nothing")
-    _tell_what_remains(scene, target)
+    await _tell_what_remains(scene, target)
 
 
 def _bury(scene: Scene, plan: Plan, asked: Decision | None) -> int:
@@ -132,9 +135,7 @@ def _bury(scene: Scene, plan: Plan, asked: Decision | None) -> int:
         plan.rows["decisions"].discard(asked.id)
         plan.rows["events"] -= set(asked.events)
     with db.transaction(durable=True):
-        now: int = db.value("SELECT coalesce(max(id), 0) + 1 FROM events")
-        terms = " ".join(sorted(hashed(plan.target.named)))
-        db.run("INSERT INTO tombstones VALUES (?, ?, ?)", scene.space, now, terms)
+        now = tombstones.add(scene.core, scene.space, plan.target.named)
         erasing.remove(scene.core, scene.space, sources, plan.rows)
         if plan.edits or plan.messages:  # A summary may have put it in any words.
             summaries.drop(scene.core, scene.space)
@@ -162,14 +163,15 @@ def _erase_request(scene: Scene, asked: Decision | None) -> None:
         shown = scene.core.db.events.where("kind = 'out' AND instr(envelope, ?)", asked.id)
         events += [*asked.events, *(event.id for event in shown)]
         scene.core.db.decisions.delete("id = ?", asked.id)
-    erase(scene.core, scene.space, events)
+    erasing.remove(scene.core, scene.space, events, defaultdict(set))
 
 
-def _tell_what_remains(scene: Scene, target: Target) -> None:
+async def _tell_what_remains(scene: Scene, target: Target) -> None:
     """Hand-kept instructions, a file that cannot be read and the shared space are not touched."""
-    here, paths = _files(scene), set()
+    here, paths = await asyncio.to_thread(_files, scene), set()
     for space in scene.spaces():
-        paths |= {e.path for e in space.entries if space is not here and target.is_named(e.text)}
+        if space.name != scene.space:
+            paths |= {entry.path for entry in space.entries if target.is_named(entry.text)}
         if target.is_named("\n".join(space.sheet(SOUL).lines)):
             paths.add(f"{space.name}/{SOUL}")
     if paths:

@@ -1,16 +1,13 @@
 """An import is planned first. It adds nothing that was imported before, or forgotten."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
-from bot.changes import hashed
 from bot.learning.detector import detect
 from bot.learning.evidence import likeness
 from bot.learning.proposing import MAX_WAITING
-from bot.memory import recall
+from bot.memory import recall, tombstones
 from bot.records import Details, Event
 from bot.scene import Scene
 from knowledge.checks import derive
@@ -18,7 +15,6 @@ from knowledge.edits import AnyEntry, Edit
 from knowledge.entries import Entry, one_line
 from knowledge.importing import Said, Skipped, read
 from knowledge.rules import MAX_LENGTH, Rule, clean
-from knowledge.words import terms
 
 MAX_PROPOSED = 5  # From one import, so that the digest keeps room for the rest.
 NEWEST = 10_000  # Messages looked through for corrections.
@@ -42,7 +38,7 @@ def plan(scene: Scene, path: Path) -> Plan:
     stored = {key for (key,) in db.run(sql, space.name)}
     fresh = [e for e in found.entries if e.id not in earlier and not space.find(e.id)]
     unseen = [said for said in found.messages if _key(scene, said) not in stored]
-    is_forgotten = _forgotten(scene)
+    is_forgotten = tombstones.matcher(scene.core, scene.space)
     entries = [entry for entry in fresh if not is_forgotten(f"{entry.file} {entry.text}")]
     messages = [said for said in unseen if not is_forgotten(said.text)]
     if count := len(fresh) + len(unseen) - len(entries) - len(messages):
@@ -61,8 +57,6 @@ async def carry_out(scene: Scene, plan: Plan) -> None:
     if plan.ids:
         mark = f"imported:{scene.space}"
         core.db.set_mark(mark, {**core.db.mark(mark, {}), id: sorted(plan.ids)})
-    if core.index.is_new:
-        recall.rebuild(core)
     for start in range(0, len(plan.messages), _BATCH):
         events = [_event(scene, said) for said in plan.messages[start : start + _BATCH]]
         with core.db.transaction():
@@ -92,18 +86,6 @@ def _event(scene: Scene, said: Said) -> Event:
         text=said.text,
         details=Details(title=said.speaker),
     )
-
-
-def _forgotten(scene: Scene) -> Callable[[str], bool]:
-    rows = scene.core.db.run("SELECT terms FROM tombstones WHERE space = ?", scene.space)
-    graves = [set(grave.split()) for (grave,) in rows]
-    hash_of = cache(lambda term: hashed([term]).pop())
-
-    def is_forgotten(text: str) -> bool:
-        words = set(map(hash_of, terms(text))) if graves else set()
-        return any(grave <= words for grave in graves)
-
-    return is_forgotten
 
 
 def _proposals(scene: Scene, messages: list[Said], entries: list[Entry]) -> list[Rule]:

@@ -73,5 +73,5 @@ def _index_log(core: Core, person: Person) -> None:
     """A row replaces the one with its id, which named the old space."""
     for turn in core.db.turns.where("space = ? AND event", person.space):
         core.index.add(recall.turn_rows(turn, person.name))
-    clause = "space = ? AND kind IN ('item', 'result', 'imported') AND text != ''"
-    core.index.add(map(recall.event_row, core.db.events.where(clause, person.space)))
+    logged = core.db.events.where(f"space = ? AND {recall.LOGGED}", person.space)
+    core.index.add(map(recall.event_row, logged))

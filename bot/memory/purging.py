@@ -8,18 +8,17 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from bot.changes import hashed
 from bot.chat import Problem
 from bot.core import Core
+from bot.memory import tombstones
 from bot.records import OWNER, Decision
 from bot.review import cards, decisions
 from bot.scene import Scene
 from knowledge.command import GitError
 from knowledge.repository import Repository
-from knowledge.words import terms
 
 _DIFF = ("--format=", "-U0", "--no-renames")
-_MARKUP = re.compile(r"^\s*[-*+] (\[.\] )?|\s*<!--.*-->\s*$")
+_MARKUP = re.compile(r"^\s*[-*+] (\[.\] )?|<!--.*-->\s*$")
 _FRAME = re.compile(r"[a-z]+: |#+ ")  # A header field or a heading, which many files share.
 SHORTEST = 12  # Bytes. A shorter line of a forgotten note could be anyone's.
 
@@ -71,9 +70,8 @@ def _ever_written(repository: Repository, space: str, digests: set[str]) -> Iter
     """Each line and file name with those words, in any version: a superseded one holds it too."""
     diff = repository.history.git("log", "-p", *_DIFF, "--", space).decode(errors="replace")
     paths = re.findall(r'(?m)^\+\+\+ "?b/(.+?)"?\t?$', diff)
-    for text in dict.fromkeys((*_lines(diff, "+"), *(PurePosixPath(p).stem for p in paths))):
-        if digests <= hashed((*terms(text), *(terms(text.replace("的", "")) * ("的" in text)))):
-            yield text
+    texts = dict.fromkeys((*_lines(diff, "+"), *(PurePosixPath(path).stem for path in paths)))
+    yield from filter(tombstones.naming_any([digests]), texts)
 
 
 def _removed_by(repository: Repository, commit: str) -> set[str]:

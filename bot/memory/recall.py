@@ -1,7 +1,7 @@
 """Search over the log and the notes. The index is derived: it follows both, and can be rebuilt."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, time
 from pathlib import Path
 
@@ -15,12 +15,14 @@ from knowledge.search import Row
 from knowledge.shelves import Survey
 
 BOT = "Heedful"
+LOGGED = "kind IN ('item', 'result', 'imported') AND text != ''"  # The events that are indexed.
 PASSAGE = 1500  # A note is indexed in passages of this many characters.
-_BATCH = 50  # Passages indexed before replies get a turn.
+_BATCH = 50  # Passages, or ids of the log, indexed before replies get a turn.
+_UNSCRUBBED = "unscrubbed"
 
 
 async def search(scene: Scene, query: str, spaces: Sequence[str], limit: int = 10) -> list[Row]:
-    ensure_index(scene.core)
+    await rebuild(scene.core)
     for name in spaces:
         await follow_notes(scene.core, name)
     return scene.core.index.search(query, spaces, now=scene.now, limit=limit)
@@ -63,22 +65,39 @@ def event_row(event: Event) -> Row:
 
 
 def ensure_index(core: Core) -> None:
-    """Refill an index that was deleted, or is of another version."""
-    if core.index.is_new:
-        rebuild(core)
+    """At start-up: finish in the background what a new version, a restore or a kill left."""
+    if core.index.refill_from is not None:
+        core.spawn(rebuild(core))
+    if core.db.mark(_UNSCRUBBED, ""):
+        core.spawn(scrub(core))
 
 
-def rebuild(core: Core) -> None:
-    db = core.db
-    with db.transaction():
-        core.index.clear()
-        db.run("DELETE FROM marks WHERE id GLOB 'indexed:*'")
-        names = {person.id: person.name for person in db.people.where()}
-        turns = db.turns.where("event")
-        core.index.add(row for t in turns for row in turn_rows(t, names.get(t.person, "")))
-        logged = db.events.where("kind IN ('item', 'result', 'imported') AND text != ''")
-        core.index.add(map(event_row, logged))
-        core.index.mark_filled()
+async def rebuild(core: Core) -> None:
+    """Refill an index that is new. Several callers, in any process, share the work."""
+    while core.index.refill_from is not None:
+        with core.db.transaction():
+            _refill_some(core)
+        await give_way()
+
+
+def remove(core: Core, ids: Iterable[str]) -> None:
+    """Their words linger in the index's own tables and the write-ahead log until `scrub`."""
+    core.index.remove(ids)
+    core.db.set_mark(_UNSCRUBBED, new_id("removal"))
+
+
+async def scrub(core: Core) -> None:
+    removal = core.db.mark(_UNSCRUBBED, "")
+    for _ in core.index.scrub():
+        await give_way()
+    is_blocked = core.db.value("PRAGMA wal_checkpoint(TRUNCATE)")
+    if not is_blocked and core.db.mark(_UNSCRUBBED, "") == removal:
+        core.db.set_mark(_UNSCRUBBED, None)
+
+
+async def give_way() -> None:
+    """A reply takes many turns of the loop, so with no pause it would wait for as many batches."""
+    await asyncio.sleep(0.002)
 
 
 async def follow_notes(core: Core, name: str) -> None:
@@ -96,8 +115,24 @@ async def follow_notes(core: Core, name: str) -> None:
             batch = changed[start : start + _BATCH]
             core.index.remove(id for id in batch if id not in passages)
             core.index.add(passages[id] for id in batch if id in passages)
-        await asyncio.sleep(0)
+        await give_way()
     core.db.set_mark(mark, stamp)
+
+
+def _refill_some(core: Core) -> None:
+    """The turns and the events with the next few ids."""
+    db, start = core.db, core.index.refill_from
+    if start is None:
+        return
+    if not start:
+        db.run("DELETE FROM marks WHERE id GLOB 'indexed:*'")
+    names = {person.id: person.name for person in db.people.where()}
+    among, end = "id >= ? AND id < ?", start + _BATCH
+    turns = db.turns.where(f"{among} AND event", start, end)
+    rows = [row for turn in turns for row in turn_rows(turn, names.get(turn.person, ""))]
+    core.index.add([*rows, *map(event_row, db.events.where(f"{among} AND {LOGGED}", start, end))])
+    later = (db.value(f"SELECT min(id) FROM {t} WHERE id >= ?", end) for t in ("turns", "events"))
+    core.index.refill_from = min(filter(None, later), default=None)
 
 
 def _stamp(space: Path) -> str:

@@ -8,14 +8,12 @@ import msgspec
 
 from bot.chat import Incoming, Problem
 from bot.core import Core
-from bot.memory.schedules import first_due as first_due
 from bot.memory.schedules import next_due
-from bot.records import Decision, Details, Event, Reminder
+from bot.records import WAITING, Decision, Details, Event, Reminder
 from bot.scene import Scene
 
 MAX_REMINDERS = 100  # For one person.
 LATE = 300  # Seconds after which a reminder says that it is late.
-_UNSENT = "state != 'done' AND state = 'waiting'"  # The first half selects the partial index.
 
 
 async def add(scene: Scene, reminder: Reminder) -> None:
@@ -111,7 +109,7 @@ def _remind(scene: Scene, reminder: Reminder, key: str) -> None:
     """It replaces an earlier round that is still held, and carries its wording for being late."""
     db, values = scene.core.db, {"text": reminder.text, "when": when(reminder)}
     snooze = scene.button("snooze", f"snooze {reminder.id} 60")
-    unsent = f"{_UNSENT} AND chat = ? AND instr(envelope, ?)"
+    unsent = f"{WAITING} AND chat = ? AND instr(envelope, ?)"
     db.run(f"UPDATE events SET state = 'done' WHERE {unsent}", scene.chat.key, snooze.data)
     scene.tell(key, snooze, **values)
     scene.keep_in_history(scene.said)
@@ -121,7 +119,7 @@ def _remind(scene: Scene, reminder: Reminder, key: str) -> None:
 
 
 def _label_held(core: Core) -> None:
-    clause = f"{_UNSENT} AND details NOT NULL AND at < ?"
+    clause = f"{WAITING} AND details NOT NULL AND at < ?"
     for event in core.db.events.where(clause, time.time() - LATE):
         assert event.details
         core.db.events.update(event, text=event.details.title, details=None)

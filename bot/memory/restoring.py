@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 from bot.chat import Problem
 from bot.core import Core
 from bot.jobs import weekly
-from bot.memory import backup, recall, schedules
+from bot.memory import backup, schedules
 from bot.memory.credentials import config_toml, mcp_json
 from bot.records import Reminder
 from bot.settings import Settings
@@ -71,7 +71,6 @@ def catch_up(core: Core, taken: float) -> list[Reminder]:
     db.run(f"UPDATE decisions SET state = 'stale' WHERE state = 'open' AND kind IN {_ACTIONS}")
     _skip_ids(core, 1000 + int(abs(time.time() - taken)))
     _skip_digests(core)
-    recall.rebuild(core)
     passed = db.reminders.where("due <= ?", time.time())
     for one in passed:
         db.reminders.update(one, due=schedules.next_due(one.cron, ZoneInfo(one.zone)))

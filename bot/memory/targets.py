@@ -1,8 +1,9 @@
 """What a /forget names, and what each entry loses to it. Too wide a match would be lost data."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from bot.chat import Problem
 from knowledge.bullets import Bullet
@@ -46,15 +47,15 @@ class Target:
         return len(self.named) == 1 and all(map(is_character, self.named))
 
     def is_named(self, text: str) -> bool:
-        return any(self.named <= line for line in _lines(text))
+        return any(self.named <= line for line in self._lines(text))
 
     def is_in(self, text: str) -> bool:
         """Named, or repeated in other words."""
-        return any(self.named <= line or self._is_echo(line) for line in _lines(text))
+        return any(self.named <= line or self._is_echo(line) for line in self._lines(text))
 
     def is_recalled(self, request: str, reply: str) -> bool:
         """Heedful brought up the fact's name unasked, so the reply was made from it."""
-        return bool(self.names and self.names.intersection(terms(reply)).difference(terms(request)))
+        return bool(self.names and (self.names & self._terms_in(reply)) - self._terms_in(request))
 
     def edits(self, space: Space) -> list[Edit]:
         entries = (e for e in space.entries if isinstance(e, Rule | Bullet | Note | Topic))
@@ -66,8 +67,8 @@ class Target:
         if entry.id == self.id or self.is_named(heading(entry)):
             return None
         if isinstance(entry, Bullet):
-            is_copy = any(echo <= line for line in _lines(entry.text) for echo in self.echoes)
-            return None if is_copy else entry
+            said = self._terms_in(entry.text)
+            return None if any(echo <= said for echo in self.echoes) else entry
         if isinstance(entry, Rule):
             risk = "".join(self._kept([entry.risk]))
             return entry.but(evidence=self._kept(entry.evidence), risk=risk)
@@ -76,6 +77,13 @@ class Target:
         if isinstance(entry, Note) and self.is_named(entry.topic):
             entry = entry.but(topic="")
         return entry if kept == entry.text else entry.but(text=kept.strip("\n"))
+
+    @cached_property
+    def _terms_in(self) -> Callable[[str], set[str]]:
+        return sieve(self.named.union(self.names, *self.echoes).__contains__)
+
+    def _lines(self, text: str) -> Iterator[set[str]]:
+        return filter(None, map(self._terms_in, text.splitlines()))
 
     def _kept(self, lines: Iterable[str]) -> tuple[str, ...]:
         return tuple(line for line in lines if not self.is_in(line))
@@ -107,10 +115,16 @@ def naming(text: str) -> frozenset[str]:
     )
 
 
+def sieve(is_wanted: Callable[[str], bool]) -> Callable[[str], set[str]]:
+    """Finds the wanted terms of a text. Years of talk go through it, so each word is read once."""
+
+    @lru_cache(65536)
+    def in_word(word: str) -> tuple[str, ...]:
+        joined = terms(word.replace("的", "")) if "的" in word else ()
+        return tuple(filter(is_wanted, {*terms(word), *joined}))
+
+    return lambda text: set().union(*filter(None, map(in_word, text.split())))
+
+
 def _word_count(found: Iterable[str]) -> int:
     return sum(not is_character(term) for term in found)
-
-
-def _lines(text: str) -> Iterator[set[str]]:
-    for line in filter(None, text.splitlines()):
-        yield {*terms(line), *(terms(line.replace("的", "")) if "的" in line else ())}

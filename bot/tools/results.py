@@ -10,7 +10,7 @@ from bot.locales import plain
 from bot.memory import recall, results
 from bot.memory.pieces import Drafts
 from bot.outside import Result
-from bot.tools.kit import Refusal, Tool, Use
+from bot.tools.kit import DONE, Refusal, Tool, Use
 
 _NUMBER = re.compile(r"(?i)\d|[零兩两二三四五六七八九十百千萬万]|hundred|thousand|million")
 
@@ -42,7 +42,7 @@ class RecordResult(Struct, Tool):
         remove = Button(plain(scene.language, "result.remove"), f"results remove {event.id}")
         scene.tell("result.tied" if draft else "result.untied", remove, result=event.text)
         use.ask.backed.add("saved")
-        return "Done, and they have been told. Do not repeat it."
+        return DONE
 
     def _figures(self) -> dict[str, float]:
         if not (0 < len(self.metrics) <= 20 and all(abs(m.value) < 1e15 for m in self.metrics)):

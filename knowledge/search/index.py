@@ -1,6 +1,6 @@
 """The index's tables, and all that writes to them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
@@ -11,12 +11,13 @@ from knowledge.search.scope import Row, Scope, indexed
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
-VERSION = 4  # Raise it when the tables or `words.terms` change.
+VERSION = 5  # Raise it when the tables or `words.terms` change.
+_SCRUBBED_PAGES = 1000  # In one step.
 _SCHEMA = """
     DROP TABLE IF EXISTS search_version;
     DROP TABLE IF EXISTS search_rows;
     DROP TABLE IF EXISTS search_terms;
-    CREATE TABLE search_version (version INTEGER, filled INTEGER);
+    CREATE TABLE search_version (version INTEGER, refill_from INTEGER);
     CREATE TABLE search_rows (
         n INTEGER PRIMARY KEY, id TEXT UNIQUE, space TEXT, time REAL, speaker TEXT, text TEXT,
         chat TEXT
@@ -25,7 +26,9 @@ _SCHEMA = """
     CREATE INDEX search_time ON search_rows (space, time);
     CREATE VIRTUAL TABLE search_terms USING fts5(terms, tokenize=ascii, detail=none, columnsize=0);
     -- Small pages halve the time to read a list of rows from its newest end.
-    INSERT INTO search_terms (search_terms, rank) VALUES ('pgsz', 250)
+    INSERT INTO search_terms (search_terms, rank) VALUES ('pgsz', 250);
+    -- Or two segments written during a scrub would end it early.
+    INSERT INTO search_terms (search_terms, rank) VALUES ('usermerge', 2)
 """
 
 
@@ -37,13 +40,15 @@ class Index:
             self.clear()
 
     @property
-    def is_new(self) -> bool:
-        """Until `mark_filled`, so that whichever process comes next can refill it."""
-        return self._run("SELECT * FROM search_version") != [(VERSION, 1)]
+    def refill_from(self) -> int | None:
+        """How far whoever refills it has come: 0 when it is new, None once it is full."""
+        position: int | None = self._run("SELECT refill_from FROM search_version")[0][0]
+        return position
 
-    def mark_filled(self) -> None:
+    @refill_from.setter
+    def refill_from(self, position: int | None) -> None:
         with self._db.atomic():
-            self._run("UPDATE search_version SET filled = 1")
+            self._run("UPDATE search_version SET refill_from = ?", position)
 
     def rows_under(self, prefix: str) -> list[Row]:
         """Those whose id starts with it."""
@@ -68,10 +73,11 @@ class Index:
                 for (n,) in self._run("DELETE FROM search_rows WHERE id = ? RETURNING n", id):
                     self._run("DELETE FROM search_terms WHERE rowid = ?", n)
 
-    def scrub(self) -> None:
-        """Drop every trace of removed and replaced rows. It rewrites the whole index."""
-        with self._db.atomic():
-            self._run("INSERT INTO search_terms (search_terms) VALUES ('optimize')")
+    def scrub(self) -> Iterator[None]:
+        """Drop every trace of removed and replaced rows. It rewrites the whole index, in steps."""
+        self._merge(-_SCRUBBED_PAGES)  # A negative count starts to merge all segments into one.
+        while self._merge(_SCRUBBED_PAGES):
+            yield
 
     def clear(self) -> None:
         with self._db.atomic():
@@ -92,6 +98,13 @@ class Index:
     def _is_whole(self) -> bool:
         has_tables = {"search_version", "search_rows", "search_terms"} <= {*self._db.table_names()}
         return has_tables and self._run("SELECT version FROM search_version") == [(VERSION,)]
+
+    def _merge(self, pages: int) -> bool:
+        """Whether there was anything to do."""
+        before = self._db.conn.total_changes
+        with self._db.atomic():
+            self._run("INSERT INTO search_terms (search_terms, rank) VALUES ('merge', ?)", pages)
+        return self._db.conn.total_changes - before > 1
 
     def _put(self, row: Row) -> int:
         [(n,)] = self._run(

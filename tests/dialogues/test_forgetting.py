@@ -2,10 +2,11 @@
 
 import asyncio
 import json
+from collections import defaultdict
 
 import pytest
 
-from bot.memory import erasing
+from bot.memory import erasing, recall
 from bot.memory.targets import Target, naming
 from tests.home import finding, swept
 from tests.standins.claude import Say, use
@@ -109,6 +110,28 @@ async def test_it_finishes_when_it_crashes_halfway(home, monkeypatch, step, ment
     heard = await me.says("/forget my clinic")
     heard = await me.taps("Approve") if mentions else heard
     assert "Git history still holds it" in heard and not traces(home, "zentavia", "clinic")
+
+
+async def test_a_scrub_that_was_cut_off_is_finished_at_the_next_start(home):
+    await home.owner.says("My clinic is Zentavia")
+    [turn] = home.core.db.turns.where()
+    erasing.remove(home.core, turn.space, [turn.event], defaultdict(set))
+    await home.restart()
+    await home.inbox.idle()
+    assert not traces(home, "zentavia", "entavia")
+
+
+async def test_what_is_forgotten_during_a_refill_stays_out_of_the_index(home, monkeypatch):
+    monkeypatch.setattr(recall, "_BATCH", 1)
+    for words in ("I drink oolong", "My clinic is Zentavia", "More oolong today"):
+        await home.owner.says(words)
+    home.core.index.clear()
+    recall._refill_some(home.core)
+    await home.owner.says("/forget Zentavia")
+    await home.restart()
+    await home.inbox.idle()
+    indexed = [row.text for row in home.core.index.rows_under("words:")]
+    assert indexed == ["I drink oolong", "More oolong today"] and not traces(home, "zentavia")
 
 
 async def test_a_wide_match_is_confirmed_and_the_question_goes_too(home):

@@ -195,6 +195,17 @@ async def test_unpicked_items_expire_and_do_not_come_back(home, site, monkeypatc
     assert "Taxes" not in await home.owner.says("/search taxes")
 
 
+async def test_a_forgotten_appointment_keeps_only_its_time(home, site):
+    visit = "SUMMARY:Zentavia DTSTART:20270302T140000Z"
+    await home.owner.says(f"/follow {site.put('/a.ics', calendar(visit))}")
+    assert "Forgotten" in await home.owner.says("/forget Zentavia")
+    assert "zentavia" not in home.stored().lower()
+    site.put("/a.ics", calendar(visit, "SUMMARY:Gym DTSTART:20270302T180000Z"))
+    await home.owner.waits(hours=1)
+    heard = await home.owner.says("/brief")
+    assert "14:00" in heard and "18:00 Gym" in heard and "zentavia" not in home.stored().lower()
+
+
 async def test_the_brief_lists_the_day_and_hides_the_calendars_address(home, site, caplog):
     body = calendar(
         "SUMMARY:Flight DTSTART:20270301T220000Z DTEND:20270302T063000Z",
