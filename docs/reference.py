@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from typer.main import get_command
-
 from adapters.cli import app
 from bot.commands import menu
 
@@ -17,10 +15,10 @@ def chat_rows():
 
 def cli_rows():
     yield from ("| Command | Does | Arguments and options |", "|---|---|---|")
-    for path, command in walk("heedful", get_command(app)):
+    for path, command in walk("heedful", app):
         arguments = [p for p in command.params if p.param_type_name == "argument"]
         usage = " ".join([path, *map(spelling, arguments)])
-        details = (f"`{spelling(p)}` {p.help}" for p in command.params if p.help)
+        details = (f"`{spelling(p)}` {p.help}" for p in command.params if p not in arguments)
         yield f"| `{usage}` | {command.help} | {'<br>'.join(details)} |"
 
 

@@ -1,22 +1,18 @@
 """The `heedful` command. Each subcommand imports what it needs only when it runs."""
 
 import gc
+import sys
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Literal
 
-import typer
-from typer import Argument, Option
+import click
+from click import IntRange, argument, option
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-reviewing, sensing = typer.Typer(), typer.Typer()
-app.add_typer(reviewing, name="review")
-app.add_typer(sensing, name="sense")
-
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Yes = Annotated[bool, Option("--yes", "-y", help="Go ahead without asking.")]
-Space = Annotated[str, Option(help="A space, such as shared. Default: your own.")]
-Items = Annotated[list[str], Argument(help="Numbers from the last list, or ids.")]
+PATH = click.Path(path_type=Path, readable=False)  # The commands name a path's fault themselves.
+json = option("--json", "as_json", is_flag=True, help="Print JSON.")
+yes = option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
+space = option("--space", default="", help="A space, such as shared. Default: your own.")
+items = argument("items", nargs=-1, required=True)
 
 
 def _run(target: str, *arguments: object) -> None:
@@ -25,19 +21,18 @@ def _run(target: str, *arguments: object) -> None:
 
     module, _, name = target.rpartition(".")
     work = getattr(import_module(f"adapters.{module}"), name)
-    raise typer.Exit(errors.run(lambda settings: work(settings, *arguments)) or 0)
+    sys.exit(errors.run(lambda settings: work(settings, *arguments)) or 0)
 
 
-@app.callback(invoke_without_command=True)
-def chat(
-    context: typer.Context,
-    version: Annotated[bool, Option("--version", help="Print the version.")] = False,
-) -> None:
+def _stands_alone() -> bool:
+    return not click.get_current_context().invoked_subcommand
+
+
+@click.group("heedful", invoke_without_command=True)
+@click.version_option(package_name="heedful", message="heedful %(version)s")
+def app() -> None:
     """Correct it once, and it stays corrected. With no command, chat in the terminal."""
-    if version:
-        typer.echo(f"heedful {import_module('importlib.metadata').version('heedful')}")
-        raise typer.Exit
-    if not context.invoked_subcommand:
+    if _stands_alone():
         _run("cli.running.chat")
 
 
@@ -48,176 +43,184 @@ def serve() -> None:
 
 
 @app.command()
-def setup(
-    yes: Annotated[bool, Option("--yes", "-y", help="Check and save what is already set.")] = False,
-) -> None:
+@option("--yes", "-y", is_flag=True, help="Check and save what is already set.")
+def setup(yes: bool) -> None:
     """Connect a model and your chat apps, step by step."""
     _run("cli.setup.setup", yes)
 
 
 @app.command()
-def doctor(as_json: Json = False) -> None:
+@json
+def doctor(as_json: bool) -> None:
     """Name each fault and its fix. Exits 1 on a fault."""
     _run("cli.doctor.doctor", as_json)
 
 
 @app.command()
-def rules(
-    words: Annotated[list[str] | None, Argument(help="Only rules with this text.")] = None,
-    every: Annotated[bool, Option("--all", help="Also proposed and retired rules.")] = False,
-    as_json: Json = False,
-) -> None:
-    """List the rules that Heedful follows."""
-    _run("cli.looking.rules", " ".join(words or ()), every, as_json)
+@argument("words", nargs=-1)
+@option("--all", "every", is_flag=True, help="Also proposed and retired rules.")
+@json
+def rules(words: tuple[str, ...], every: bool, as_json: bool) -> None:
+    """List the rules that Heedful follows, or those with WORDS."""
+    _run("cli.looking.rules", " ".join(words), every, as_json)
 
 
-@reviewing.callback(invoke_without_command=True)
-def review(
-    context: typer.Context,
-    yes: Annotated[bool, Option("--yes", "-y", help="List without asking or deciding.")] = False,
-    as_json: Json = False,
-) -> None:
+@app.group(invoke_without_command=True)
+@option("--yes", "-y", is_flag=True, help="List without asking or deciding.")
+@json
+def review(yes: bool, as_json: bool) -> None:
     """Go through the decisions that wait for you. With no terminal, list them."""
-    if not context.invoked_subcommand:
+    if _stands_alone():
         _run("cli.reviewing.review", yes, as_json)
 
 
-@reviewing.command()
-def approve(items: Items) -> None:
-    """Approve decisions."""
+@review.command()
+@items
+def approve(items: tuple[str, ...]) -> None:
+    """Approve decisions, by their numbers in the last list or their ids."""
     _run("cli.reviewing.decide", "approved", items)
 
 
-@reviewing.command()
-def reject(items: Items) -> None:
-    """Reject decisions."""
+@review.command()
+@items
+def reject(items: tuple[str, ...]) -> None:
+    """Reject decisions, by their numbers in the last list or their ids."""
     _run("cli.reviewing.decide", "rejected", items)
 
 
 @app.command()
-def undo(change: Annotated[str, Argument(help="The id that was printed with it.")]) -> None:
-    """Take back a change made by review, lint --fix or dream."""
+@argument("change")
+def undo(change: str) -> None:
+    """Take back a change of review, lint --fix or dream. CHANGE is the id printed with it."""
     _run("cli.reviewing.undo", change)
 
 
 @app.command()
-def test(yes: Yes = False, as_json: Json = False) -> None:
+@yes
+@json
+def test(yes: bool, as_json: bool) -> None:
     """Replay your corrections, after a cost estimate. Exits 1 on a regression."""
     _run("cli.testing.test", yes, as_json)
 
 
 @app.command()
-def search(
-    words: Annotated[list[str], Argument(help="What to look for.")],
-    limit: Annotated[int, Option(min=1, max=1000, help="The most results to show.")] = 10,
-    as_json: Json = False,
-) -> None:
+@argument("words", nargs=-1, required=True)
+@option("--limit", type=IntRange(1, 1000), default=10, help="The most results to show.")
+@json
+def search(words: tuple[str, ...], limit: int, as_json: bool) -> None:
     """Search your chats, notes and sources."""
     _run("cli.looking.search", " ".join(words), limit, as_json)
 
 
 @app.command()
-def lint(
-    fix: Annotated[bool, Option("--fix", help="First repair what needs no judgement.")] = False,
-    as_json: Json = False,
-) -> None:
+@option("--fix", is_flag=True, help="First repair what needs no judgement.")
+@json
+def lint(fix: bool, as_json: bool) -> None:
     """Find faults in the knowledge files. Exits 1 on a red one."""
     _run("cli.tidying.lint", fix, as_json)
 
 
 @app.command()
-def dream(
-    dry_run: Annotated[bool, Option("--dry-run", help="Only show the plan.")] = False,
-    yes: Yes = False,
-    as_json: Json = False,
-) -> None:
+@option("--dry-run", is_flag=True, help="Only show the plan.")
+@yes
+@json
+def dream(dry_run: bool, yes: bool, as_json: bool) -> None:
     """Plan a tidy-up of the memory, then make it as one commit."""
     _run("cli.tidying.dream", dry_run, yes, as_json)
 
 
 @app.command()
-def evolve(as_json: Json = False) -> None:
+@json
+def evolve(as_json: bool) -> None:
     """Suggest what the knowledge is missing."""
     _run("cli.tidying.evolve", as_json)
 
 
-@sensing.callback(invoke_without_command=True)
-def sense(context: typer.Context, as_json: Json = False) -> None:
+@app.group(invoke_without_command=True)
+@json
+def sense(as_json: bool) -> None:
     """Look at every source now. Exits 1 if one fails."""
-    if not context.invoked_subcommand:
+    if _stands_alone():
         _run("cli.sensing.poll", as_json)
 
 
-@sensing.command()
-def add(address: Annotated[str, Argument(help="A web or imaps:// address, or a folder.")]) -> None:
-    """Follow a feed, page, calendar, mailbox or folder of recordings."""
+@sense.command()
+@argument("address")
+def add(address: str) -> None:
+    """Follow a feed, page, calendar, imaps:// mailbox or folder of recordings."""
     _run("cli.sensing.add", address)
 
 
-@sensing.command("list")
-def list_sources(as_json: Json = False) -> None:
+@sense.command("list")
+@json
+def list_sources(as_json: bool) -> None:
     """List the sources."""
     _run("cli.sensing.list_sources", as_json)
 
 
-@sensing.command()
-def remove(number: Annotated[int, Argument(help="Its number in the list.")]) -> None:
-    """Stop following a source."""
+@sense.command()
+@argument("number", type=int)
+def remove(number: int) -> None:
+    """Stop following the source with this number in the list."""
     _run("cli.sensing.remove", number)
 
 
-@sensing.command()
-def results(
-    file: Annotated[Path | None, Argument(help="A CSV, TSV or .xlsx export to add.")] = None,
-    as_json: Json = False,
-) -> None:
-    """Compare how pieces did with and without each rule."""
+@sense.command()
+@argument("file", type=PATH, required=False)
+@json
+def results(file: Path | None, as_json: bool) -> None:
+    """Compare how pieces did with and without each rule. FILE adds a CSV, TSV or .xlsx export."""
     _run("cli.sensing.show_results", file, as_json)
 
 
 @app.command("import")
-def import_path(path: Path, space: Space = "", yes: Yes = False, as_json: Json = False) -> None:
+@argument("path", type=PATH)
+@space
+@yes
+@json
+def import_path(path: Path, space: str, yes: bool, as_json: bool) -> None:
     """Bring in instructions, memory or chats from another assistant."""
     _run("cli.transfer.import_path", path, space, yes, as_json)
 
 
 @app.command()
-def export(
-    what: Annotated[Literal["claude", "agents", "log"], Argument(help="claude, agents or log.")],
-    to: Annotated[Path | None, Option(help="Write to this path.")] = None,
-    space: Space = "",
-) -> None:
-    """Write your rules as CLAUDE.md or AGENTS.md, or your chat log."""
+@argument("what", type=click.Choice(["claude", "agents", "log"]))
+@option("--to", type=PATH, help="Write to this path.")
+@space
+def export(what: str, to: Path | None, space: str) -> None:
+    """Write out your rules or your chat log. WHAT is claude, agents or log."""
     _run("cli.transfer.export", what, to, space)
 
 
 @app.command()
-def backup(to: Annotated[Path | None, Argument(help="Where to write it.")] = None) -> None:
-    """Save the data folder as one archive."""
+@argument("to", type=PATH, required=False)
+def backup(to: Path | None) -> None:
+    """Save the data folder as one archive, at TO if given."""
     _run("cli.transfer.backup", to)
 
 
 @app.command()
-def restore(archive: Path, yes: Yes = False) -> None:
+@argument("archive", type=PATH)
+@yes
+def restore(archive: Path, yes: bool) -> None:
     """Put a backup in the data folder."""
     _run("cli.transfer.restore", archive, yes)
 
 
 @app.command()
-def web(
-    port: Annotated[int, Option(min=0, max=65535, help="Default: any free port.")] = 0,
-    person: Annotated[str, Option(help="Whose dashboard. Default: the owner's.")] = "",
-) -> None:
+@option("--port", type=IntRange(0, 65535), default=0, help="Default: any free port.")
+@option("--person", default="", help="Whose dashboard. Default: the owner's.")
+def web(port: int, person: str) -> None:
     """Serve the dashboard on this computer."""
     _run("web.serve", port, person)
 
 
 @app.command()
 def mcp() -> None:
-    """Offer your rules and memory to another assistant, as an MCP server on stdio."""
+    """Offer your rules and memory to other tools, over MCP."""
     _run("mcp.server.serve")
 
 
 def main() -> None:
     gc.set_threshold(50_000)  # Importing and reading files make many objects but little garbage.
-    app()
+    app(prog_name="heedful")
