@@ -33,12 +33,12 @@ def merges(space: Space) -> Iterator[Finding]:
             yield _finding(space, bullets, _bullet(bullets), bullets[0].text)
     notes = [note for note in space.notes if note.live and not note.is_source]
     notes.sort(key=lambda note: (note.type not in PROTECTED, len(note.title)))
-    for key in (_title_key, _text_key):
-        for first, *others in _groups(notes, key):
-            twins = [first, *(note for note in others if note.type not in PROTECTED)]
-            if len(twins) > 1:
-                titles = " + ".join(note.title for note in twins)
-                yield _finding(space, twins, _note(twins), titles)
+    same_text = (same for alike in _groups(notes, _opening) for same in _groups(alike, _text_key))
+    for first, *others in (*_groups(notes, _title_key), *same_text):
+        twins = [first, *(note for note in others if note.type not in PROTECTED)]
+        if len(twins) > 1:
+            titles = " + ".join(note.title for note in twins)
+            yield _finding(space, twins, _note(twins), titles)
 
 
 @lru_cache(maxsize=32768)
@@ -96,6 +96,11 @@ def _bullet_key(bullet: Bullet) -> Hashable:
 
 def _title_key(note: Note) -> Hashable:
     return note.file.rpartition("/")[0], note.topic, gist(_COPY.sub("", fold(note.title)))
+
+
+def _opening(note: Note) -> Hashable:
+    """Enough to tell most notes apart without reading them whole."""
+    return note.topic, gist(note.text[:100])[:20]
 
 
 def _text_key(note: Note) -> Hashable:

@@ -65,6 +65,10 @@ class Repository:
         space = self._spaces[name] = known.updated(f"{self.root}/{name}", every_note=every_note)
         return space
 
+    def read_rules(self, name: str) -> list[Rule]:
+        """For a process that wants nothing else, and should not wait for thousands of notes."""
+        return Space.empty(name).updated(f"{self.root}/{name}", with_notes=False).rules
+
     def is_settled(self, space: Space) -> bool:
         """False once its files differ from when this process last committed them."""
         return self._settled.get(space.name) is space

@@ -57,7 +57,7 @@ class Space:
         a, b, c, d = (Shelf(name, kind.parse, Survey("", []), {}) for kind in kinds)
         return cls(name, a, b, c, d, closed)
 
-    def updated(self, root: str, *, every_note: bool) -> "Space":
+    def updated(self, root: str, *, every_note: bool = False, with_notes: bool = True) -> "Space":
         """Notes can number thousands, so unless asked it watches their folders and the newest."""
         try:
             top = sorted(entry.name for entry in listing(root))
@@ -73,7 +73,7 @@ class Space:
             sheets.updated(root, named(*_SHEETS)),
             rules.updated(root, named("rules")),
             topics.updated(root, named("topics")),
-            notes.updated(root, named("notes"), None if every_note else WATCHED_NOTES),
+            notes.updated(root, named("notes") * with_notes, None if every_note else WATCHED_NOTES),
         )
         return self if shelves == self.shelves and not self._closed else Space(self.name, *shelves)
 

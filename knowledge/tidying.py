@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, combinations, islice
 
 from knowledge.bullets import ME
@@ -130,8 +130,10 @@ def _related(space: Space) -> Iterator[Finding]:
 def _alike(notes: tuple[Note, ...]) -> list[tuple[int, int]]:
     """Pairs that share much of their rare vocabulary, closest first, in linear time."""
     holders, sizes = defaultdict[str, list[int]](list), []
+    of_word = cache(_features)  # Notes repeat their words, so each is read once.
     for n, note in enumerate(notes):
-        sizes.append(len(features := _features(f"{note.title} {note.topic} {note.text[:2000]}")))
+        words = {*f"{note.title} {note.topic} {note.text[:2000]}".split()}
+        sizes.append(len(features := set[str]().union(*map(of_word, words))))
         for term in features:
             holders[term].append(n)
     rare = (found for found in holders.values() if len(found) <= _RARE)

@@ -21,7 +21,7 @@ async def rules(settings: Settings, wanted: str, every: bool, as_json: bool) -> 
         found = [
             rule
             for name in scene.reach
-            for rule in scene.core.repository.space(name).rules
+            for rule in scene.core.repository.read_rules(name)
             if (every or rule.live) and wanted.lower() in f"{rule.text} {rule.topic}".lower()
         ]
         if as_json:
