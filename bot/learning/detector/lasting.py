@@ -1,0 +1,105 @@
+"""Finding the clause of a sentence that gives a lasting instruction."""
+
+from bot.learning.detector.clauses import LEAD, MASK, Clause, Sentence, text_of
+from bot.learning.detector.markers import FROM_NOW_ON, LATER, REMEMBER, is_one_off
+from bot.learning.detector.objections import TOLD_YOU
+from bot.learning.detector.orders import (
+    ADDRESSED,
+    AGAIN,
+    BAN,
+    CONDITION,
+    HABIT,
+    INSTRUCTION,
+    ORDER,
+    RELAPSE,
+    RESOLUTION,
+    WORDING,
+)
+from bot.learning.detector.roles import REPORTED, REQUEST, is_aside, is_question
+from bot.learning.detector.subjects import STYLE, is_about_replies
+
+
+def lasting_clause(sentence: Sentence, *, alone: bool) -> tuple[int, bool] | None:
+    """The clause that gives a lasting instruction, and whether it is surely about the replies."""
+    one_off = is_one_off(text_of(sentence))
+    for i, clause in enumerate(sentence):
+        if REPORTED.regex.search(clause.text):
+            return None
+        if LATER.regex.search(clause.text):
+            return _marked(sentence, i)
+        if one_off:
+            continue
+        if found := _repeated(sentence, i) or _remembered(sentence, i) or _habit(sentence, i):
+            return found
+        if alone and BAN.regex.match(clause.text) and not clause.asks:
+            return i, False
+    return None
+
+
+def _instructs(text: str) -> bool:
+    return bool(INSTRUCTION.regex.search(text.strip().removeprefix("to ")))
+
+
+def _habit(sentence: Sentence, i: int) -> tuple[int, bool] | None:
+    """An instruction that lasts by its own wording: "never…", "stop…"."""
+    clause = sentence[i]
+    if not HABIT.regex.match(clause.text) or is_question(clause):
+        return None
+    about = is_about_replies(text_of(sentence[i : i + 2]))
+    meant = about or ORDER.regex.match(clause.text)
+    return (i, about) if meant and all(map(is_aside, sentence[:i])) else None
+
+
+def _repeated(sentence: Sentence, i: int) -> tuple[int, bool] | None:
+    """An instruction that is being given again: "I told you, no emoji"."""
+    text = sentence[i].text
+    if RELAPSE.regex.match(text):  # It names the fault, and so is no rule as it stands.
+        return (i, False) if STYLE.regex.search(text) or MASK in text else None
+    if told := TOLD_YOU.regex.match(text) or AGAIN.regex.match(text):
+        for j, said in enumerate([text[told.end() :], text_of(sentence[i + 1 : i + 2])], i):
+            if is_about_replies(said) and (_instructs(said) or STYLE.regex.search(said)):
+                return j, True
+            if ORDER.regex.match(said.strip()) or (
+                is_about_replies(said) and ",not " in text_of(sentence)
+            ):
+                return j, False
+    return None
+
+
+def _remembered(sentence: Sentence, i: int) -> tuple[int, bool] | None:
+    """An instruction with "remember" before or after it."""
+    if not (marker := REMEMBER.regex.match(sentence[i].text)):
+        return None
+    rest = sentence[i].text[marker.end() :].strip()
+    near = {j: c.text for j, c in enumerate(sentence) if i - 1 <= j <= i + 2} | {i: rest}
+    for j, said in near.items():
+        worded = _instructs(said) or WORDING.regex.search(said)
+        if worded and is_about_replies(said) and not is_question(sentence[j]):
+            # "Remember, write the report today" may be a request.
+            return None if REQUEST.regex.match(said) else (max(i, j), True)
+    return None
+
+
+def _marked(sentence: Sentence, i: int) -> tuple[int, bool] | None:
+    """The same, for a sentence with "from now on" or its like in clause `i`."""
+    text = text_of(sentence[i : i + 3])
+    # In "from now on Lee has this client, write me a handover" the request is for today.
+    states = _unmarked(sentence[i]) and not CONDITION.regex.search(sentence[i].text)
+    for j in [*range(i, min(i + 3, len(sentence))), *range(i)[-1:]]:
+        clause = sentence[j]
+        if is_question(clause) or RESOLUTION.regex.match(_unmarked(clause)):
+            return None
+        if j > i and states and REQUEST.regex.match(clause.text):
+            return None
+        if _instructs(_unmarked(clause)):
+            about = is_about_replies(f"{text},{clause.text}")
+            if about or ADDRESSED.regex.search(clause.text) or FROM_NOW_ON.regex.search(text):
+                return max(i, j), about
+    if len(sentence) - i <= 2 and STYLE.regex.search(text):
+        return i, False
+    plain = FROM_NOW_ON.regex.search(text) and any(_unmarked(c) for c in sentence)
+    return (i, False) if plain and len(sentence) - i <= 2 else None
+
+
+def _unmarked(clause: Clause) -> str:
+    return LEAD.regex.sub("", LATER.regex.sub("", clause.text), count=1).strip()

@@ -1,0 +1,56 @@
+"""Words that say how long an instruction is to last."""
+
+# ruff: noqa: E501 (a pattern reads best on one line)
+
+from bot.learning.detector.clauses import EDGES, own_words
+from bot.learning.phrases import Phrases
+from knowledge.words import fold
+
+ONE_OFF = Phrases(r"""
+    \b(?:(?:this|one) time|(?:just )?this once|just once|for (?:now|today|the moment|once)|today only)\b
+    \b(?:(?:for|in|on|just|only) this (?:one|reply|answer|message|post|e-?mail|draft|question|piece))\b
+    \b(?:just|only) (?:today|here|now)\b|\btemporarily\b|\bone-off\b
+    这一?次|这一?回(?![答复覆])|本次|暂时|暂且|就这一?[篇封则个题]|这一?[篇封则题](?:就|先)|今天(?:先|就)|先(?:不要|别|不用)|下不为例
+""")
+NOT_ONLY_NOW = Phrases(
+    r"\bnot (?:just|only) (?:for )?(?:this|now|today)|不(?:只|仅|光|止)是?这|不是只有?这"
+)
+# Markers that can only mean "and from now on", and weaker ones that need an instruction after them.
+FROM_NOW_ON = Phrases(r"""
+    \b(?:from (?:now|here|today|this point) on(?:wards?| out)?|going forward|henceforth|starting (?:now|today))\b
+    从(?:现在|今天|此刻|今|此)(?:起|开始|以后|往后)|即日起|今后
+""")
+LATER = Phrases(rf"""
+    {FROM_NOW_ON}
+    \b(?:in (?:the )?future|moving forward|(?:for )?next time|by default|at all times|(?:as|make (?:it|this|that)) a rule|new rule|for future reference)\b
+    \b(?:for|in) (?:all )?(?:your )?(?:future|all|every) (?:repl|answer|respon|message|post|draft|e-?mail|conversation|chat)\w*
+    \b(?:whenever|every time|each time|any ?time|when) (?:you (?!sa[iy]|mention|refer|get a|have (?:a|time)|can\b|are (?:done|ready|free))\w+|i (?:ask|say|send|paste|give|type|write|share))
+    \b(?:any|every)thing (?:that )?you (?:\w+ )?(?:suggest|recommend|write|send|draft|make|plan|give)\b|\b(?:from here on in|for good|permanently)$|^ever$
+    \b(?:every|each) (?:reply|answer|response)\b|^(?:every|each|all) (?:e-?mail|post|draft|title|summar)\w*(?= (?:should|must|needs))
+    \b(?:in|from) your (?:replies|answers|responses|messages)\b
+    \b(?:in|on|for|from|of|to) (?:all|any)(?: of)? (?:my|your|our) (?:repl|answer|respon|message|post|draft|e-?mail)\w*
+    ^(?:纪要|周报|报告|标题|贴文|文案|邮件|回答|回复|回覆|报价单?|金额|日期|摘要)(?:以后|往后|之后)
+    ^(?:那么?|你|记住|记得|我希望你?|希望你?)?(?:以后|往后|日后|之后|下次|下回|接下来(?=.*[都律])|每次|每当)
+    (?<![完了到])(?:以后|往后|下次)(?=[都请别就也少要改省用只]|不[要用准许]|一律|直接|记得|统一|可以|通通|全|尽量|帮我|给我)
+    (?<![完了到])之后(?=都|一律|请|不要再|别再)|一律|^(?:默认|预设)(?=[都就用])|^(?:凡是|只要是?我)
+""")
+# "Remember" marks an instruction as lasting, but as often brings a plain fact.
+REMEMBER = Phrases(r"""
+    ^(?:remember(?: this| that)?|(?:keep|bear) (?:this |that )?in mind|(?:don'?t|do not) forget|note(?: that| to self)?|for the record|rule)\b
+    ^(?:你要?|给我|帮我|要)?(?:记住|记好|记着|记下来?|记起来|记一下|牢记|切记)(?:这一?点)?[了啦喔哦]?|^记得(?=我|$)
+""")
+
+
+def is_one_off(text: str) -> bool:
+    """Whether the text says that it is for this time only."""
+    own = own_words(text)
+    lasting = FROM_NOW_ON.regex.search(own) or NOT_ONLY_NOW.regex.search(own)
+    return bool(ONE_OFF.regex.search(own)) and not lasting and "以后" not in own
+
+
+def without_one_off(text: str) -> str:
+    """ "No emoji this time" as "No emoji"."""
+    for found in reversed(list(ONE_OFF.regex.finditer(fold(text)))):
+        kept = found[0].removeprefix("先") if found[0].startswith("先") else ""
+        text = text[: found.start()] + kept + text[found.end() :]
+    return text.strip(EDGES)

@@ -1,0 +1,64 @@
+"""A standing instruction, set apart from the rest of its message."""
+
+from bot.learning.detector.clauses import MASK, Clause, Sentence, as_said, flat, own_words, text_of
+from bot.learning.detector.lasting import lasting_clause
+from bot.learning.detector.markers import LATER, is_one_off
+from bot.learning.detector.orders import UNCLEAR
+from bot.learning.detector.restarts import REDO
+from bot.learning.detector.roles import adjusts, is_question, is_remark, split_off_request
+from bot.learning.detector.signal import Signal
+from bot.learning.detector.subjects import LONGEST_TERM
+from knowledge.checks import derive
+
+LONGEST_CLEAR = 240
+
+
+def find_standing(message: str, sentences: list[Sentence]) -> Signal | None:
+    alone = sum(c.text not in ("", "ever") for c in flat(sentences)) == 1
+    for i, sentence in enumerate(sentences):
+        if not (found := lasting_clause(sentence, alone=alone)):
+            continue
+        at, certain = found
+        rule, after = _rule_around(sentence, at)
+        later = sentences[i + 1 :]
+        while not after and later and _continues_rule(later[0]):
+            rule, later = rule + later[0], later[1:]
+        earlier = flat(sentences[:i]) + sentence[: sentence.index(rule[0])]
+        rest = _rest(message, earlier, after + flat(later))
+        if rest and not certain:
+            return None
+        instruction = as_said(message, rule)
+        certain |= bool(LATER.regex.search(text_of(rule)) and derive(instruction))
+        return Signal("standing", instruction, rest, clear=certain and _is_clear(instruction))
+    return None
+
+
+def _rule_around(sentence: Sentence, at: int) -> tuple[list[Clause], list[Clause]]:
+    """The clauses of a sentence that make up its instruction, and any request that follows."""
+    apart = [i for i, c in enumerate(sentence) if REDO.regex.fullmatch(c.text)]
+    apart += [i for i, c in enumerate(sentence[:at]) if is_question(c) or not c.text]
+    start = max((i + 1 for i in apart if i < at), default=0)
+    stop = min((i for i in apart if i > at), default=len(sentence))
+    more, after = split_off_request(sentence[at + 1 : stop])
+    return sentence[start : at + 1] + more, after + sentence[stop:]
+
+
+def _continues_rule(sentence: Sentence) -> bool:
+    said = [c for c in sentence if c.text]
+    if not said or is_one_off(said[0].text):
+        return False
+    return bool(lasting_clause(sentence, alone=False)) or adjusts(said[0])
+
+
+def _rest(message: str, *stretches: list[Clause]) -> str:
+    return " ".join(as_said(message, s) for s in stretches if not all(map(is_remark, s)))
+
+
+def _is_clear(instruction: str) -> bool:
+    text = own_words(instruction)
+    # A quoted word or two is the thing to ban or use; a longer quotation is someone else's text.
+    return (
+        len(instruction.encode(errors="replace")) <= LONGEST_CLEAR
+        and text.count(MASK) <= LONGEST_TERM
+        and not UNCLEAR.regex.search(text)
+    )
