@@ -6,7 +6,7 @@ Patterns read folded text (lower case, half width, Simplified), in which quotati
 from bot.learning.detector.answers import is_approval, is_dismissal, is_reason
 from bot.learning.detector.clauses import LONGEST_MESSAGE
 from bot.learning.detector.detecting import detect, is_instruction
-from bot.learning.detector.markers import is_one_off, without_one_off
+from bot.learning.detector.one_offs import is_one_off, without_one_off
 from bot.learning.detector.roles import is_task
 from bot.learning.detector.signal import Signal
 

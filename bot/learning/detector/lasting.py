@@ -1,8 +1,9 @@
 """Finding the clause of a sentence that gives a lasting instruction."""
 
 from bot.learning.detector.clauses import LEAD, MASK, Clause, Sentence, text_of
-from bot.learning.detector.markers import FROM_NOW_ON, LATER, REMEMBER, is_one_off
+from bot.learning.detector.markers import FROM_NOW_ON, LATER, REMEMBER
 from bot.learning.detector.objections import TOLD_YOU
+from bot.learning.detector.one_offs import is_one_off
 from bot.learning.detector.orders import (
     ADDRESSED,
     AGAIN,

@@ -2,9 +2,7 @@
 
 # ruff: noqa: E501 (a pattern reads best on one line)
 
-from bot.learning.detector.clauses import EDGES, own_words
 from bot.learning.phrases import Phrases
-from knowledge.words import fold
 
 ONE_OFF = Phrases(r"""
     \b(?:(?:this|one) time|(?:just )?this once|just once|for (?:now|today|the moment|once)|today only)\b
@@ -39,18 +37,3 @@ REMEMBER = Phrases(r"""
     ^(?:remember(?: this| that)?|(?:keep|bear) (?:this |that )?in mind|(?:don'?t|do not) forget|note(?: that| to self)?|for the record|rule)\b
     ^(?:你要?|给我|帮我|要)?(?:记住|记好|记着|记下来?|记起来|记一下|牢记|切记)(?:这一?点)?[了啦喔哦]?|^记得(?=我|$)
 """)
-
-
-def is_one_off(text: str) -> bool:
-    """Whether the text says that it is for this time only."""
-    own = own_words(text)
-    lasting = FROM_NOW_ON.regex.search(own) or NOT_ONLY_NOW.regex.search(own)
-    return bool(ONE_OFF.regex.search(own)) and not lasting and "以后" not in own
-
-
-def without_one_off(text: str) -> str:
-    """ "No emoji this time" as "No emoji"."""
-    for found in reversed(list(ONE_OFF.regex.finditer(fold(text)))):
-        kept = found[0].removeprefix("先") if found[0].startswith("先") else ""
-        text = text[: found.start()] + kept + text[found.end() :]
-    return text.strip(EDGES)

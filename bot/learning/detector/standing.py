@@ -2,7 +2,8 @@
 
 from bot.learning.detector.clauses import MASK, Clause, Sentence, as_said, flat, own_words, text_of
 from bot.learning.detector.lasting import lasting_clause
-from bot.learning.detector.markers import LATER, is_one_off
+from bot.learning.detector.markers import LATER
+from bot.learning.detector.one_offs import is_one_off
 from bot.learning.detector.orders import UNCLEAR
 from bot.learning.detector.restarts import REDO
 from bot.learning.detector.roles import adjusts, is_question, is_remark, split_off_request
