@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
+from typing import TypeVar
 
 from bot.chat import Problem
 from bot.db import Store
@@ -17,6 +18,7 @@ from knowledge.history import GitError
 from knowledge.repository import Repository
 from knowledge.words import terms
 
+T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
@@ -34,6 +36,7 @@ class Changes:
         self._db, self._repository, self._outbox = db, repository, outbox
         self.writing = asyncio.Lock()
         self.is_behind = False  # The journal holds a change that could not be written.
+        self.writes = 0  # How often this process has written to the repository.
 
     async def apply(self, change: Change, today: date) -> bool:
         """False when a change with this id was made before. Once begun, it outlives a /stop."""
@@ -70,7 +73,7 @@ class Changes:
         self.is_behind, repository = False, self._repository
         if names := [name for name in names if not repository.is_settled(repository.space(name))]:
             try:
-                await asyncio.to_thread(repository.settle, names, today)
+                await self._write(lambda: repository.settle(names, today))
             except (GitError, OSError) as error:
                 raise Problem("change.storage", detail=_cause(error)) from None
 
@@ -80,8 +83,8 @@ class Changes:
         message, sha = f"{change.title}\n{body}", ""
         try:
             if change.edits:
-                sha = await asyncio.to_thread(
-                    self._repository.apply, change.id, message, change.edits
+                sha = await self._write(
+                    lambda: self._repository.apply(change.id, message, change.edits)
                 )
         except (Stale, Blocked, Unreadable) as error:
             self._db.changes.delete("id = ? AND state = 'pending'", change.id)
@@ -92,6 +95,12 @@ class Changes:
             self.is_behind = True
             raise Problem("change.postponed", detail=_cause(error)) from None
         self._finish(change, sha)
+
+    async def _write(self, work: Callable[[], T]) -> T:
+        try:
+            return await asyncio.to_thread(work)
+        finally:
+            self.writes += 1
 
     def _finish(self, change: Change, sha: str) -> None:
         """Two processes may finish the same change; only one sends its receipt."""

@@ -35,6 +35,7 @@ class Scene:
     preview: Preview | None = None
     # Writes that belong with the end of the event, so that a kill cannot make them happen twice.
     on_store: list[Callable[[], object]] = field(default_factory=list)
+    _seen: dict[tuple[int, str], tuple[Space, ...]] = field(default_factory=dict, repr=False)
 
     @classmethod
     def at_desk(cls, core: Core, person: str = OWNER, space: str = "") -> "Scene":
@@ -91,7 +92,11 @@ class Scene:
         return list(dict.fromkeys((self.space, SHARED, *stewarded)))
 
     def spaces(self) -> tuple[Space, ...]:
-        return tuple(map(self.core.repository.space, self.visible))
+        """An event looks at the files once, and again only after a change."""
+        moment = (self.core.changes.writes, self.space)
+        if not self.event or moment not in self._seen:
+            self._seen = {moment: tuple(map(self.core.repository.space, self.visible))}
+        return self._seen[moment]
 
     def here(self) -> Space:
         return self.core.repository.space(self.space)
