@@ -91,7 +91,6 @@ async def build(folder):
         await scene.change(
             "large", "Fill the home", [Edit(None, e) for e in (*entries(scene.space), *theirs)]
         )
-        recall.rebuild(core)
         await recall.search(scene, WORDS[9], scene.reach)
 
 
