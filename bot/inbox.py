@@ -161,6 +161,7 @@ class Inbox:
             return True
         self._db.events.update(event, attempts=event.attempts + 1)
         try:
+            revisions.take_edits(self._core, event)
             await fragments.gather(self._core, event, self._arrival)
             return await self._handle(event)
         except asyncio.CancelledError:  # Shutting down is not this event's fault.

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from bot.asking import OVERHEARD
 from bot.chat import Incoming
+from bot.core import Core
 from bot.memory import forgetting, recall
 from bot.records import Event
 from bot.scene import Scene
@@ -16,6 +17,8 @@ def edit(scene: Scene, said: Incoming) -> None:
     """The history takes the new words. Nothing is answered again."""
     assert scene.event
     db, original = scene.core.db, _original(scene, said)
+    if not original or original.state == "pending":
+        return  # It overtook its message, and keeps its words for `take_edits`.
     with db.transaction():
         db.events.update(scene.event, text="")
         if original and _is_editable(scene, original, said):
@@ -23,7 +26,20 @@ def edit(scene: Scene, said: Incoming) -> None:
             db.events.update(original, text=said.text, due=said.at)
 
 
+def take_edits(core: Core, event: Event) -> None:
+    """A message that was edited before its turn came is answered in its newest words."""
+    if event.kind != "message" or event.said.joined or not (edits := _edits(core, event.said)):
+        return
+    with core.db.transaction():
+        for edit in edits:
+            if (edit.said.sender, edit.said.forwarded) == (event.said.sender, event.said.forwarded):
+                core.db.events.update(event, text=edit.text, due=edit.at)
+            core.db.events.update(edit, text="")
+
+
 def unsend(scene: Scene, said: Incoming) -> None:
+    for edit in _edits(scene.core, said):
+        scene.core.db.events.update(edit, text="")
     if original := _original(scene, said):
         _erase_copies(scene, original)
         forgetting.erase(scene.core, original.space, {original.id})
@@ -61,6 +77,13 @@ def move(scene: Scene, new_id: str) -> None:
 def _original(scene: Scene, said: Incoming) -> Event | None:
     found = scene.core.outbox.find(scene.chat, said.message_id)
     return found if found and found.kind != "out" else None
+
+
+def _edits(core: Core, said: Incoming) -> list[Event]:
+    """Those of this message that have not been applied, oldest first."""
+    clause = """chat = ? AND kind = 'edit' AND text != ''
+                AND json_extract(incoming, '$.message_id') = ? ORDER BY at, id"""
+    return core.db.events.where(clause, said.chat.key, said.message_id)
 
 
 def _is_editable(scene: Scene, original: Event, said: Incoming) -> bool:

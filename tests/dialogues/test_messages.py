@@ -260,6 +260,25 @@ async def test_a_withdrawal_may_overtake_its_message(line, group):
     assert not line.model.requests and "scurvy" not in line.rows()
 
 
+@pytest.mark.parametrize("together", [False, True])
+async def test_an_edit_may_overtake_its_message(line, together):
+    me, stage = line.owner.in_group(), line.stage
+    late = stage.message(me.user, text="/remember We meet on Tuesday", group=me.group)
+    content = late["message"] | {"text": "/remember We meet on Friday"}
+    edit = stage.event("messageEdited", me.user, me.group, message=content)
+    for batch in [[edit, late]] if together else [[edit], [late]]:
+        await me.hears(stage.post(*batch))
+    assert "Friday" in line.read(f"{line.group_space()}/me.md")
+    assert "on Tuesday" not in line.rows()
+
+
+async def test_a_withdrawal_erases_an_edit_whose_message_never_came(line):
+    me = line.owner.in_group()
+    await me.hears(line.stage.edit(me.user, "77", "My diagnosis is scurvy", me.group))
+    await me.hears(line.stage.unsend(me.user, "77", me.group))
+    assert "scurvy" not in line.rows()
+
+
 async def test_a_backlog_is_answered_in_order_with_its_own_times(home):
     await home.stop()
     for n in range(3):
