@@ -6,13 +6,19 @@ import secrets
 import time
 from unicodedata import normalize
 
+from msgspec.structs import replace
+
+from bot.chat import Incoming
 from bot.db import Store
 from bot.records import Code
+from knowledge.secrets import HIDDEN
 
 HOURS = 24
 GUESSES, GUESSES_IN_ALL = 5, 100  # In an hour, by one account and by everyone.
 _LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 _SHAPE = re.compile(r"(?:/(?:START|LINK) )?(\d[A-Z\d]{3})[- ]?([A-Z\d]{4})")
+_IN_TEXT = re.compile(rf"\b[2-9][{_LETTERS}]{{3}}-?[{_LETTERS}]{{4}}\b", re.ASCII | re.IGNORECASE)
+_CHECKED = 3  # Look-alikes in one text. A digest is slow on purpose.
 
 
 def issue(db: Store, person: str) -> str:
@@ -32,6 +38,20 @@ def is_link(message: str) -> bool:
     return message[1:5].lower() == "link" and bool(code_in(message))
 
 
+def conceal(db: Store, said: Incoming) -> Incoming:
+    """In an allowed chat, a working code is for /link alone: no log or model sees it."""
+
+    def hide(found: re.Match[str]) -> str:
+        return HIDDEN if _works(db, code_in(found[0])) else found[0]
+
+    text, quoted = (_IN_TEXT.sub(hide, each, _CHECKED) for each in (said.text, said.quoted_text))
+    is_for_us = said.to == "me" or (said.to != "other" and is_link(said.text))
+    if said.kind == "message" and is_for_us and _works(db, code := code_in(said.text)):
+        # Joining accounts takes the word /link. In a group, /link cancels the code.
+        text = f"/link {HIDDEN if said.chat.direct and not is_link(said.text) else code}"
+    return replace(said, text=text, quoted_text=quoted)
+
+
 def may_guess(db: Store, account: str) -> bool:
     guesses = _recent_guesses(db)
     return len(guesses) < GUESSES_IN_ALL and sum(who == account for who, _ in guesses) < GUESSES
@@ -45,6 +65,11 @@ def claim(db: Store, text: str, account: str) -> Code | None:
     else:
         db.set_mark("guesses", [*_recent_guesses(db), (account, time.time())])
     return code
+
+
+def _works(db: Store, code: str) -> bool:
+    working = db.codes.where("expires > ?", time.time()) if code else []
+    return bool(working) and _digest(code) in {each.id for each in working}
 
 
 def _recent_guesses(db: Store) -> list[tuple[str, float]]:

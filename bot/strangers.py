@@ -17,7 +17,9 @@ KEPT_FOR = 2 * 86400  # Seconds for which a wordless row stays, so that a redeli
 
 def screen(core: Core, said: Incoming) -> Incoming | None:
     """As much of an event as may be stored: all of it, what a hint needs, or nothing."""
-    if core.people.may_reach(said.chat) or _follows_a_way_in(core, said):
+    if core.people.may_reach(said.chat):
+        return codes.conceal(core.db, said)
+    if _follows_a_way_in(core, said):
         return said
     if said.kind != "message" or said.to != "me":
         return None

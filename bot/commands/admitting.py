@@ -9,6 +9,7 @@ from bot.memory import merging
 from bot.people import EVERYONE, TERMINAL, first_id
 from bot.records import OWNER, Account, Group
 from bot.scene import Scene
+from knowledge.secrets import HIDDEN
 
 _ALL, _NONE = ("all", "全部"), ("none", "無", "无")
 
@@ -27,6 +28,8 @@ async def invite(scene: Scene, _: str) -> None:
 
 async def link(scene: Scene, argument: str) -> None:
     """Alone it gives a code. With a code, it joins this account to the one that got it."""
+    if argument == HIDDEN:
+        raise Problem("access.already_in")
     if argument:
         await _redeem(scene, codes.code_in(argument))
     elif scene.chat.direct:

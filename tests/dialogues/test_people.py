@@ -69,6 +69,25 @@ async def test_an_invitation_works_once_and_leaves_no_code_in_the_log(app):
         assert "Only the owner" in await guest.says(command)
 
 
+@pytest.mark.parametrize("spell", [str, str.lower, "/start {}".format])
+async def test_a_code_from_someone_who_is_in_is_neither_used_nor_kept(app, spell):
+    code = code_in(await app.owner.says("/link"))
+    assert "already in" in await app.person(2).says(spell(code))
+    assert not app.model.requests
+    await app.person(2).says(f"What is {spell(code)} for?")
+    await app.person(2).in_group().says(f"Ben, use {code}", mention=False)
+    assert code not in (app.rows() + app.prompt.text).upper()
+    assert "Linked" in await app.person(2).says(f"/link {code}")
+
+
+async def test_a_bare_code_in_a_group_is_cancelled_and_a_look_alike_is_not(home):
+    code, ana = code_in(await home.owner.says("/link")), home.person(2)
+    assert (await ana.says("2345-6789")).text == "Fine." and "2345-6789" in home.prompt.last
+    assert "cancelled" in await ana.in_group().says(code)
+    assert code.replace("-", "") not in home.rows().replace("-", "")
+    assert "wrong or has expired" in await home.person(9).says(code)
+
+
 async def test_a_message_just_behind_its_code_is_answered(home):
     code = code_in(await home.owner.says("/invite"))
     await home.stop()
