@@ -1,6 +1,7 @@
 """One streamed call to the Messages API, through the SDK."""
 
 import logging
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -51,9 +52,13 @@ class Message:
 def connect(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
     """Given an address and a key, the SDK takes neither from the environment or a profile."""
     is_remote = endpoint.kind == "claude"
+    if endpoint.base_url != os.environ.get("ANTHROPIC_BASE_URL"):
+        # They are another server's, often its password, and the SDK has no switch for them.
+        os.environ.pop("ANTHROPIC_CUSTOM_HEADERS", None)
     return anthropic.AsyncAnthropic(
         base_url=endpoint.base_url,
         api_key=endpoint.api_key,
+        open_telemetry=False,  # Its variables could put whole prompts into traces.
         max_retries=0,  # Its own retries miss mid-stream failures, and wait without limit.
         timeout=anthropic.Timeout(120 if is_remote else 600, connect=10),
         http_client=anthropic.DefaultAioHttpClient(trust_env=is_remote),  # No proxy on loopback.

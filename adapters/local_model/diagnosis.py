@@ -16,12 +16,10 @@ _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "host.docker.intern
 async def diagnose(settings: Settings, language: str) -> list[tuple[bool, str]]:
     if not (settings.anthropic_api_key or settings.anthropic_base_url):
         return [_local(settings, language)]
-    import anthropic
+    from bot.streaming import connect
 
     endpoint = claude(settings, settings.anthropic_api_key)
-    async with anthropic.AsyncAnthropic(
-        base_url=endpoint.base_url, api_key=endpoint.api_key, max_retries=0, timeout=10
-    ) as client:
+    async with connect(endpoint) as client:
         models = dict.fromkeys((endpoint.model, endpoint.cheap_model))
         findings = [await _remote(client, model, language) for model in models]
     return list(dict.fromkeys(findings))
@@ -41,7 +39,7 @@ async def _remote(client: "AsyncAnthropic", model: str, language: str) -> tuple[
     address = urlsplit(str(client.base_url))
     server = address.netloc.rpartition("@")[2]  # An address may carry a password.
     try:
-        await client.models.retrieve(model)
+        await client.models.retrieve(model, timeout=10)
         key = "connected"
     except (anthropic.AuthenticationError, anthropic.PermissionDeniedError):
         key = "bad_key"

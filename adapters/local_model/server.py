@@ -17,6 +17,7 @@ from adapters.local_model import keeper
 from adapters.local_model.cache import MODELS, Installed, Kind
 from bot.chat import Problem
 from bot.endpoint import Endpoint
+from bot.settings import is_secret
 
 START_SECONDS = 300
 _LOOPBACK = "127.0.0.1"
@@ -137,7 +138,12 @@ def _environment(record: Record) -> dict[str, str]:
         "LLAMA_ARG_UI": "0",
         "LLAMA_ARG_ENDPOINT_SLOTS": "0",
     }
-    return {**defaults, **os.environ, "LLAMA_API_KEY": record.key}
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not (is_secret(name.lower()) or name.startswith("ANTHROPIC_"))
+    }
+    return {**defaults, **inherited, "LLAMA_API_KEY": record.key}
 
 
 def _free_port(wanted: int) -> int:

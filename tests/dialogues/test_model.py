@@ -94,6 +94,16 @@ async def test_the_process_environment_cannot_redirect_the_client(tmp_path, cloc
         assert not home.core.model.client.auth_token
 
 
+@pytest.mark.parametrize("is_their_server", [True, False])
+async def test_the_environments_headers_go_only_to_its_own_server(
+    home, monkeypatch, is_their_server
+):
+    monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", "X-Gateway: open-sesame")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", home.model.url if is_their_server else "")
+    assert (await home.owner.says("Hello")).text == "Fine."
+    assert ("X-Gateway" in home.model.headers) == is_their_server
+
+
 async def test_a_stop_between_a_tool_and_its_result_leaves_no_half_turn(home):
     home.model.replies(use("search", query="quince"), Say("Lost.", gate=asyncio.Event()))
     await home.owner.sends("Look it up")

@@ -109,7 +109,7 @@ class Claude:
 
     async def _handle(self, http):
         try:
-            body = await http.json()
+            body, self.headers = await http.json(), http.headers
             if KEY not in (
                 http.headers.get("x-api-key"),
                 http.headers.get("authorization", "")[7:],
