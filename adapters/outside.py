@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bot.chat import Problem, Reader
-from bot.outside import Item, Polled, RemoteTool, Result
+from bot.outside import Item, Polled, RemoteTool, Result, Section
 from bot.settings import Settings
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class World:
 
         return await web.poll(address, cursor, zone, self._web)
 
-    async def project_status(self, repository: str) -> str:
+    async def project_status(self, repository: str) -> list[Section]:
         from adapters.projects import local_status
 
         folder = _folder(repository)

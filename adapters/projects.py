@@ -1,4 +1,4 @@
-"""Live look-ups in a project: a git folder, or a GitHub repository. The text is for the model."""
+"""Live look-ups in a project: a git folder, or a GitHub repository."""
 
 import asyncio
 import os
@@ -13,6 +13,7 @@ from urllib.parse import quote
 import aiohttp
 
 from bot.chat import Problem
+from bot.outside import Section
 
 SHOWN, PAGES, SECONDS = 10, 5, 15
 _NAME = re.compile(
@@ -22,14 +23,14 @@ _NAME = re.compile(
 )
 
 
-async def local_status(folder: Path) -> str:
+async def local_status(folder: Path) -> list[Section]:
     """No `git status` or `git diff`: they would run the filters that the repository names."""
     shape = "%(HEAD) %(refname:short) %(committerdate:short) %(upstream:track)"
     recent = ("--sort=-committerdate", f"--count={SHOWN}", f"--format={shape}", "refs/heads")
     branches = await asyncio.to_thread(_git, folder, "for-each-ref", *recent)
     log = ("log", f"-{SHOWN}", "--no-show-signature", "--format=%h %cs %an: %s", "--ignore-missing")
     commits = await asyncio.to_thread(_git, folder, *log, "HEAD", "--")
-    return _report({"Branches (* is checked out)": branches, "Recent commits": commits})
+    return [Section("branches", branches), Section("commits", commits)]
 
 
 def _git(folder: Path, *arguments: str) -> list[str]:
@@ -52,18 +53,17 @@ class GitHub:
         self._resume_at = 0.0  # Asking on while limited gets a token banned.
         self._opening = asyncio.Lock()
 
-    async def status(self, repository: str) -> str:
+    async def status(self, repository: str) -> list[Section]:
         name = _name(repository)
         commits, _ = await self._ask(name, f"commits?per_page={SHOWN}", empty_on=(409,))
         # A token may be allowed the code and not its workflows.
         runs, _ = await self._ask(name, "actions/runs?per_page=5", empty_on=(403, 404))
         everything, more = await self._issues(name, "open")
-        sections = {"Recent commits": [_commit(commit) for commit in commits]}
-        for heading, pulls in (("Open issues", False), ("Open pull requests", True)):
+        sections = [Section("commits", [_commit(commit) for commit in commits])]
+        for kind, pulls in (("issues", False), ("pulls", True)):
             found = [_issue(one) for one in everything if ("pull_request" in one) == pulls]
-            sections[f"{heading} ({'at least ' * more}{len(found)})"] = found
-        sections["CI"] = [_run(run) for run in runs["workflow_runs"]] if runs else ["not visible"]
-        return _report(sections)
+            sections.append(Section(kind, found[:SHOWN], f"{len(found)}{'+' * more}"))
+        return [*sections, Section("ci", list(map(_run, runs["workflow_runs"])) if runs else None)]
 
     async def open_issue(self, repository: str, title: str, body: str, key: str) -> str:
         name, marker = _name(repository), f"<!-- heedful:{quote(key, safe='')} -->"
@@ -143,10 +143,3 @@ def _issue(one: Any) -> str:
 def _run(one: Any) -> str:
     state = one["conclusion"] or one["status"]
     return f"{one['created_at'][:10]} {one['name']} on {one['head_branch']}: {state}"
-
-
-def _report(sections: dict[str, list[str]]) -> str:
-    return "\n".join(
-        "\n- ".join([f"{heading}:", *(line.strip()[:200] for line in lines[:SHOWN] or ["none"])])
-        for heading, lines in sections.items()
-    )

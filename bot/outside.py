@@ -47,6 +47,14 @@ class Result(Struct, frozen=True):
     day: date | None = None
 
 
+class Section(Struct, frozen=True):
+    """A part of a project's status."""
+
+    name: str  # Its heading is the text "project.<name>".
+    lines: list[str] | None  # The newest few. None when we may not see them.
+    total: str = ""
+
+
 class Outside(Protocol):
     """Every method raises `Problem` when it fails, within a bounded time."""
 
@@ -56,7 +64,7 @@ class Outside(Protocol):
     async def poll(self, address: str, cursor: Mapping[str, str], zone: str) -> Polled:
         """Look at a source. A calendar gives all its appointments in the coming two weeks."""
 
-    async def project_status(self, repository: str) -> str:
+    async def project_status(self, repository: str) -> list[Section]:
         """Recent commits, open issues, pull requests and CI, of a folder or of "owner/name"."""
 
     async def open_issue(self, repository: str, title: str, body: str, key: str) -> str:

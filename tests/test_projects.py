@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from bot.outside import Section
 from tests.standins.github import TOKEN, GitHub
 from tests.standins.outside import open_world, refused
 
@@ -36,7 +37,7 @@ async def test_a_folder_is_read_without_running_anything_of_its_own(world, tmp_p
     with refused("outside.no_project"):
         await world.project_status(str(tmp_path))
     git(tmp_path, "init", "-b", "main")
-    assert "Recent commits:\n- none" in await world.project_status(str(tmp_path))
+    assert Section("commits", []) in await world.project_status(str(tmp_path))
     git(tmp_path, "commit", "--allow-empty", "-m", "修好登入")
     sign(tmp_path)
     git(tmp_path, "config", "log.showSignature", "true")
@@ -45,9 +46,8 @@ async def test_a_folder_is_read_without_running_anything_of_its_own(world, tmp_p
     trap.chmod(0o755)
     for name in ("core.fsmonitor", "core.pager", "gpg.program", "diff.external"):
         git(tmp_path, "config", name, trap)
-    status = await world.project_status(str(tmp_path))
-    assert "* main" in status
-    assert "Sam: 修好登入" in status
+    branches, commits = await world.project_status(str(tmp_path))
+    assert branches.lines[0].startswith("* main") and commits.lines[0].endswith("Sam: 修好登入")
     assert not (tmp_path / "sprung").exists()
     git(tmp_path, "--no-pager", "log")
     assert (tmp_path / "sprung").exists()
@@ -63,10 +63,14 @@ async def test_status_counts_across_pages(world, github):
     github.run("Tests", "failure")
     github.run("Deploy", None)
     status = await world.project_status("acme/site")
-    assert "1111111 2027-01-04 Sam: Fix the login\nOpen issues (129):\n- #131" in status
-    assert "Open pull requests (1):\n- #1 2027-01-04 Dark mode" in status
-    assert "Deploy on main: in_progress\n- 2027-01-04 Tests on main: failure" in status
-    assert len(status.splitlines()) == 18
+    commits, issues, pulls, ci = status
+    assert commits.lines == ["1111111 2027-01-04 Sam: Fix the login"]
+    assert (issues.total, len(issues.lines), issues.lines[0][:4]) == ("129", 10, "#131")
+    assert pulls == Section("pulls", ["#1 2027-01-04 Dark mode"], "1")
+    assert ci.lines == [
+        "2027-01-04 Deploy on main: in_progress",
+        "2027-01-04 Tests on main: failure",
+    ]
     for form in ("https://github.com/acme/site/pulls", "git@github.com:acme/site.git"):
         assert await world.project_status(form) == status
 
@@ -75,9 +79,8 @@ async def test_status_says_what_it_could_not_see(world, github):
     github.actions_allowed = False
     for number in range(501):
         github.issue(f"Bug {number}")
-    status = await world.project_status("acme/site")
-    assert "Open issues (at least 500)" in status
-    assert status.endswith("CI:\n- not visible")
+    _, issues, _, ci = await world.project_status("acme/site")
+    assert (issues.total, ci.lines) == ("500+", None)
 
 
 async def test_bad_names_and_tokens(world, github, tmp_path):

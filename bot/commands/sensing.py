@@ -10,6 +10,7 @@ from bot.jobs import briefing, discovery, polling
 from bot.memory import items, recall, results
 from bot.records import OWNER
 from bot.scene import ANSWER_WITHIN, Scene
+from bot.tools import projects
 from knowledge.edits import Edit
 
 _CLOCK = re.compile(
@@ -73,7 +74,7 @@ async def show_results(scene: Scene, argument: str) -> None:
     for file in _exports(scene):
         data = await scene.core.platforms[scene.chat.platform].download(file, MAX_FILE)
         await import_results(scene, file.name, data)
-    compared = results.comparisons(scene.core, scene.here())[:15]
+    compared = results.comparisons(scene)[:15]
     lines = [scene.text("result.heading"), *(results.describe(scene, one) for one in compared)]
     scene.said.append(Outgoing("\n".join(lines)) if compared else scene.notice("result.none"))
 
@@ -92,11 +93,11 @@ async def project(scene: Scene, repository: str) -> None:
     topic = await ensure_topic(scene, scene.topic)
     if not (repository or topic.repository):
         raise Problem("topic.no_repository")
-    status = await scene.core.outside.project_status(repository or topic.repository)
+    status = await projects.status(scene, repository or topic.repository)
     if repository not in ("", topic.repository):
         edit = Edit(topic, topic.but(repository=repository))
         await scene.change(scene.change_id("project"), f"Link topic {topic.id}", [edit])
-    scene.tell("topic.status", name=topic.name, status=scene.core.redact(status)[:3000])
+    scene.tell("topic.status", name=topic.name, status=status)
 
 
 def _require_steward(scene: Scene) -> None:

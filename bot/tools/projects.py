@@ -6,7 +6,9 @@ from typing import ClassVar
 from msgspec import Struct
 
 from bot.chat import Problem
+from bot.locales import plain
 from bot.records import Decision
+from bot.scene import Scene
 from bot.tools.kit import Refusal, Tool, Use
 from knowledge.entries import one_line
 
@@ -18,8 +20,8 @@ class ProjectStatus(Struct, Tool):
     topic: str
 
     async def run(self, use: Use) -> str:
-        status = await use.scene.core.outside.project_status(_repository(use, self.topic))
-        return use.ask.add_outside(use.scene.core.redact(status), f"live status of {self.topic}")
+        report = await status(use.scene, _repository(use, self.topic))
+        return use.ask.add_outside(report, f"live status of {self.topic}")
 
 
 class HandOut(Struct, Tool):
@@ -41,6 +43,16 @@ class HandOut(Struct, Tool):
         question.action = {"repository": repository, "title": title, "body": body}
         question.text = "\n".join(question.action.values())
         return use.ask_first(question)
+
+
+async def status(scene: Scene, repository: str) -> str:
+    """Looked up now, as plain text under headings in their language."""
+    lines = []
+    for section in await scene.core.outside.project_status(repository):
+        empty = plain(scene.language, "project.hidden" if section.lines is None else "project.none")
+        lines.append(plain(scene.language, f"project.{section.name}", total=section.total))
+        lines += (f"- {scene.core.redact(line).strip()[:200]}" for line in section.lines or [empty])
+    return "\n".join(lines)
 
 
 def _repository(use: Use, name: str) -> str:

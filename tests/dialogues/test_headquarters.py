@@ -65,6 +65,14 @@ async def test_status_is_live_and_only_reads(project, github):
     assert "limit is used up" in await project.owner.says("/project")
 
 
+async def test_the_status_is_headed_in_their_language(project, github):
+    github.actions_allowed = False
+    github.issue("深色模式")
+    await project.owner.says("這個專案的進度如何？")
+    heard = await project.owner.says("/project")
+    assert "未結案的 issue（1）" in heard and "深色模式" in heard and "沒有權限查看" in heard
+
+
 async def test_a_folder_has_a_status_but_takes_no_issue(project):
     assert "Recent commits" in await project.owner.says(f"/project {project.path}/knowledge")
     project.model.replies(TASK, "I can't.")
