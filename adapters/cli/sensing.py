@@ -55,7 +55,7 @@ async def show_results(settings: Settings, file: Path | None, as_json: bool) -> 
             data = await asyncio.to_thread(read_file, Attachment(str(file)), MAX_FILE)
             await sensing.import_results(scene, file.name, data)
             show("\n".join(take_said(scene)), aside=as_json)
-        compared = results.comparisons(scene.core, scene.here())
+        compared = results.comparisons(scene)
         if as_json:
             show_json([_comparison_record(comparison) for comparison in compared])
         else:

@@ -16,11 +16,11 @@ from bot.learning.evidence import bare
 from bot.memory import recall
 from bot.memory.pieces import Draft, Drafts, rules_of
 from bot.outside import Result
-from bot.records import Decision, Details, Event
+from bot.records import OWNER, Decision, Details, Event
 from bot.review import findings
 from bot.scene import Scene
 from knowledge.entries import digest
-from knowledge.rules import Rule
+from knowledge.rules import SHARED, Rule
 from knowledge.spaces import Space
 
 ENOUGH = 5  # Pieces on each side before a comparison says anything.
@@ -92,24 +92,9 @@ def listed(metrics: dict[str, float]) -> str:
     return ", ".join(f"{name} {_figure(value)}" for name, value in metrics.items())
 
 
-def comparisons(core: Core, space: Space) -> list[Comparison]:
-    """Only Heedful's own drafts count: nobody knows what rules other pieces kept.
-
-    A rule is compared within the topics that it was used in, as sites' audiences differ.
-    """
-    clause = "space = ? AND kind = 'result' AND details ->> 'source'"
-    pieces = [event.details for event in core.db.events.where(clause, space.name) if event.details]
-    sql = "SELECT id, topic FROM turns WHERE id IN (SELECT value FROM json_each(?))"
-    topic_of = dict(core.db.run(sql, [piece.source for piece in pieces]))
-    found = []
-    for rule in (rule for rule in space.rules if rule.live):
-        if given := [piece for piece in pieces if rule.ref in (piece.rules or ())]:
-            topics = {topic_of.get(piece.source) for piece in given}
-            alike = (piece for piece in pieces if topic_of.get(piece.source) in topics)
-            found.append(
-                _compare(rule, given, [p for p in alike if rule.ref not in (p.rules or ())])
-            )
-    return sorted(found, key=lambda compared: compared.verdict == "too_few")
+def comparisons(scene: Scene) -> list[Comparison]:
+    """Of every rule that is visible here, on the pieces written here."""
+    return _comparisons(scene.core, scene.space, [r for s in scene.spaces() for r in s.rules])
 
 
 def describe(scene: Scene, compared: Comparison) -> str:
@@ -119,12 +104,34 @@ def describe(scene: Scene, compared: Comparison) -> str:
 
 def demotions(core: Core, space: Space) -> Iterator[Decision]:
     """One that was rejected comes up again only after `ENOUGH` more pieces."""
-    for compared in comparisons(core, space):
+    # Shared rules are the owner's to retire, and other people's results are not the owner's to see.
+    where = f"people/{OWNER}" if space.name == SHARED else space.name
+    for compared in _comparisons(core, where, space.rules):
         if compared.verdict == "no_help":
             evidence = len(compared.given) // ENOUGH
             decision = findings.retirement("unhelpful", compared.rule, evidence)
             decision.text = f"{compared.metric}: {compared.figures}"
             yield decision
+
+
+def _comparisons(core: Core, where: str, rules: Sequence[Rule]) -> list[Comparison]:
+    """Only Heedful's own drafts count: nobody knows what rules other pieces kept.
+
+    A rule is compared within the topics that it was used in, as sites' audiences differ.
+    """
+    clause = "space = ? AND kind = 'result' AND details ->> 'source'"
+    pieces = [event.details for event in core.db.events.where(clause, where) if event.details]
+    sql = "SELECT id, topic FROM turns WHERE id IN (SELECT value FROM json_each(?))"
+    topic_of = dict(core.db.run(sql, [piece.source for piece in pieces]))
+    found = []
+    for rule in (rule for rule in rules if rule.live):
+        if given := [piece for piece in pieces if rule.ref in (piece.rules or ())]:
+            topics = {topic_of.get(piece.source) for piece in given}
+            alike = (piece for piece in pieces if topic_of.get(piece.source) in topics)
+            found.append(
+                _compare(rule, given, [p for p in alike if rule.ref not in (p.rules or ())])
+            )
+    return sorted(found, key=lambda compared: compared.verdict == "too_few")
 
 
 def _compare(rule: Rule, given: list[Details], without: list[Details]) -> Comparison:

@@ -27,9 +27,9 @@ async def export(home, likes):
     return await home.owner.attaches("posts.csv", data, "text/csv", caption="/results")
 
 
-async def five_without_and_five_with(home):
+async def five_without_and_five_with(home, space):
     await draft(home, *(f"Old {n}" for n in range(5)))
-    home.write("people/owner/rules/question.md", RULE)
+    home.write(f"{space}/rules/question.md", RULE)
     await draft(home, *(f"New {n}" for n in range(5)))
 
 
@@ -94,17 +94,19 @@ async def test_a_member_cannot_report_for_the_group(home):
     assert not stored(home, "result")
 
 
-async def test_comparisons_say_how_sure_they_are_and_a_useless_rule_comes_up(home):
-    await five_without_and_five_with(home)
+@pytest.mark.parametrize("space", ["people/owner", "shared"])
+async def test_comparisons_say_how_sure_they_are_and_a_useless_rule_comes_up(home, space):
+    await five_without_and_five_with(home, space)
     heard = await export(home, likes([1, 2, 3, 4, 5], [10, 20, 30, 40, 50]))
     assert "Matched to drafts I wrote: 10" in heard and "30 (n=5) / 3 (n=5). Better" in heard
     assert "could be chance" in await export(home, likes([1, 3, 5, 7, 9], [2, 4, 6, 8, 9000]))
     assert "(n=5)" not in await home.owner.says("/review")
 
     assert "No better" in await export(home, likes([5, 6, 7, 8, 9], [1, 2, 3, 4, 5]))
-    assert "3 (n=5) / 7 (n=5)" in await home.owner.says("/review") and home.rules()
+    assert "3 (n=5) / 7 (n=5)" in await home.owner.says("/review") and home.rules(space)
+    assert "No results" in await home.person(2).says("/results")
     await home.owner.taps("Approve")
-    assert not home.rules()
+    assert not home.rules(space)
 
 
 async def test_other_peoples_pieces_and_other_topics_are_no_comparison(home):
