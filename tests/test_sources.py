@@ -59,6 +59,21 @@ async def test_atom_is_known_by_its_content(world, site):
     assert (second.url, bool(second.key)) == ("", True)
 
 
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("&#55357;&#xDE00;&#x8336;", "😀茶"),
+        ("Cut &#xD83D;", "Cut \ufffd"),
+        ("&#99999999;", "\ufffd"),
+        ("&#x003C;b&#x003E;", "<b>"),
+    ],
+)
+async def test_a_bad_character_reference_spoils_no_entry(world, site, written, read):
+    body = ATOM.replace("1 &lt; 2", written)
+    polled = await world.poll(site.put("/atom", body), {}, ZONE)
+    assert [item.title for item in polled.items] == [read, "No id"]
+
+
 async def test_a_feed_is_read_again_only_when_it_changes(world, site):
     for etag, status in ((True, 304), (False, 200)):
         address = site.put("/rss", rss(2), etag=etag)

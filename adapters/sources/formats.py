@@ -1,5 +1,6 @@
 """Feeds, calendars and mail as items. These run in the worker, and import their libraries there."""
 
+import re
 from calendar import timegm
 from datetime import date, datetime, time, timedelta
 from hashlib import sha256
@@ -12,6 +13,7 @@ from bot.chat import Problem
 from bot.outside import Item
 
 ENTRIES, APPOINTMENTS, DAYS, CHARACTERS = 100, 1000, 14, 20_000
+_REFERENCES = re.compile(rb"(?i)(?:&#(?:\d{5,10}|x[\da-f]{4,10});)+")
 
 
 def entries(body: bytes, url: str, charset: str | None) -> tuple[str, list[Item]]:
@@ -19,7 +21,7 @@ def entries(body: bytes, url: str, charset: str | None) -> tuple[str, list[Item]
 
     kind = f"application/xml; charset={charset}" if charset else "application/xml"
     feed = feedparser.parse(
-        BytesIO(body),  # Given bare bytes, it would first try them as a file name.
+        BytesIO(_REFERENCES.sub(_mended, body)),  # It would first try bare bytes as a file name.
         response_headers={"content-location": url, "content-type": kind},
         sanitize_html=False,  # Only the words are kept.
         resolve_relative_uris=False,
@@ -55,6 +57,15 @@ def letter(raw: bytes) -> Item:
     return Item(key, " ".join(mail.subject.split())[:300], text[:CHARACTERS], at=sent)
 
 
+def _mended(run: re.Match[bytes]) -> bytes:
+    """feedparser fails on a reference to half of an emoji, or to no character at all."""
+    numbers = re.findall(rb"(x?)(\w+)", run[0].lower())
+    codes = (int(digits, 16 if is_hex else 10) for is_hex, digits in numbers)
+    halves = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
+    whole = halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return b"".join(b"&#%d;" % ord(character) for character in whole)
+
+
 def _entry(entry: Any) -> Item:
     title, link = _words(entry.get("title_detail")), entry.get("link", "")
     text = max(map(_words, [entry.get("summary_detail"), *entry.get("content", ())]), key=len)
@@ -65,10 +76,8 @@ def _entry(entry: Any) -> Item:
 
 def _appointment(event: Any, today: datetime) -> Item:
     start, end = _moment(event.start, today), _moment(event.end, today)
-    if all_day := not isinstance(
-        event.start, datetime
-    ):  # One that lasts for days is still on today.
-        start = max(start, today)
+    if all_day := not isinstance(event.start, datetime):
+        start = max(start, today)  # One that lasts for days is still on today.
     title, link = str(event.get("SUMMARY", ""))[:300], _link(str(event.get("URL", "")))
     text = "\n".join(str(event[name]) for name in ("LOCATION", "DESCRIPTION") if event.get(name))
     key = f"{event.get('UID', title)} {start.isoformat()}"
