@@ -16,6 +16,7 @@ from knowledge.threads import due, threads
 
 APPOINTMENTS, DUE, WAITING, READING = 20, 10, 5, 5  # The most that one brief lists.
 TOO_LATE = 3 * 3600  # Seconds after its time, as when the machine was off.
+SHOWN_UNTIL = "restored"  # A mark. Older items may have been in a brief that the backup missed.
 _RECENT_PICKS = 3 * READING  # Older ones that never fitted in a brief are let go.
 _ACTIVE = 2 * 86400  # The web is searched only for someone who has written lately.
 
@@ -85,9 +86,9 @@ def _threads(scene: Scene) -> list[str]:
 def _take_picks(scene: Scene) -> list[Event]:
     """The newest that no brief has shown yet."""
     db, mark = scene.core.db, f"briefed:{scene.space}"
-    clause = f"{items.PICKED} AND {items.READER} = ? ORDER BY id DESC LIMIT ?"
+    clause = f"{items.PICKED} AND {items.READER} = ? AND at > ? ORDER BY id DESC LIMIT ?"
     shown: list[int] = db.mark(mark, [])
-    recent = db.events.where(clause, scene.space, _RECENT_PICKS)
+    recent = db.events.where(clause, scene.space, db.mark(SHOWN_UNTIL, 0), _RECENT_PICKS)
     picks = [item for item in recent if item.id not in shown][:READING]
     db.set_mark(mark, sorted([*shown, *(item.id for item in picks)])[-10 * _RECENT_PICKS :])
     return picks

@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from bot.chat import Problem
 from bot.core import Core
-from bot.jobs import weekly
+from bot.jobs import briefing, weekly
 from bot.memory import backup, schedules
 from bot.memory.credentials import config_toml, mcp_json
 from bot.records import Reminder
@@ -71,6 +71,7 @@ def catch_up(core: Core, taken: float) -> list[Reminder]:
     db.run(f"UPDATE decisions SET state = 'stale' WHERE state = 'open' AND kind IN {_ACTIONS}")
     _skip_ids(core, 1000 + int(abs(time.time() - taken)))
     _skip_digests(core)
+    db.set_mark(briefing.SHOWN_UNTIL, time.time())
     passed = db.reminders.where("due <= ?", time.time())
     for one in passed:
         db.reminders.update(one, due=schedules.next_due(one.cron, ZoneInfo(one.zone)))

@@ -9,6 +9,7 @@ import pytest
 from aiohttp import web
 from imap_tools import MailBoxUnencrypted
 
+from adapters.cli import transfer
 from bot.chat import Chat, Incoming, Reading
 from bot.memory import items
 from tests.home import Home, swept
@@ -193,6 +194,25 @@ async def test_unpicked_items_expire_and_do_not_come_back(home, site, monkeypatc
     await home.owner.waits(days=1)
     assert [item.text for item in stored(home)] == ["Sourdough", "Oats"]
     assert "Taxes" not in await home.owner.says("/search taxes")
+
+
+async def test_a_restore_repeats_no_item_in_the_brief(home, site, tmp_path_factory):
+    me, archive = home.owner, tmp_path_factory.mktemp("backups") / "one.tar.gz"
+    await me.says(f"/follow {site.put('/rss', feed('Sourdough in winter'))}")
+    await transfer.backup(home.core.settings, archive)
+    site.put("/rss", feed("Sourdough in spring"))
+    await me.waits(hours=1)
+    assert len((await me.says("/brief")).with_button("Useful")) == 2
+
+    await home.stop()
+    await transfer.restore(home.core.settings, archive, True)
+    await home.start()
+    await me.waits(hours=1)
+    assert "Nothing new" in await me.says("/brief")
+    assert "spring" in home.space().note("Observations 2027-03").text
+    site.put("/rss", feed("Sourdough in summer"))
+    await me.waits(hours=1)
+    assert "summer" in await me.says("/brief")
 
 
 async def test_a_forgotten_appointment_keeps_only_its_time(home, site):
