@@ -74,7 +74,7 @@ def _likely_type(note: Note) -> str:
 def _settled(space: Space) -> Iterator[Finding]:
     retired = set[str]()
     for winner, loser in clashes(space):
-        if winner.id not in retired and loser.status != "graduated":
+        if winner.id not in retired and loser.status != "graduated" and loser.kind not in PROTECTED:
             retired.add(loser.id)
             edit, detail = (
                 Edit(loser, loser.but(status="archived")),
@@ -86,7 +86,7 @@ def _settled(space: Space) -> Iterator[Finding]:
 def _outdated(space: Space, today: date) -> Iterator[Finding]:
     contested = {rule.id for pair in clashes(space) for rule in pair}
     for rule in space.rules:
-        if rule.is_stale(today) and rule.id not in contested:
+        if rule.is_stale(today) and rule.id not in contested and rule.kind not in PROTECTED:
             edit = Edit(rule, rule.but(status="archived"))
             yield about(space, rule, "yellow", "stale_rule", rule.text, edit)
     for note in space.notes:

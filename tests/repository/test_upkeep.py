@@ -193,13 +193,18 @@ def test_what_only_looks_alike_or_is_protected_is_left_alone(owner):
     assert dream(owner.space, owner.today) == []
 
 
+def test_no_plan_retires_a_rule_about_the_user(owner):
+    strong = rule("A", confirmed=(RECENT, owner.today))
+    owner.add(strong, rule("B", conflicts=(strong.id,)), rule("C", created=OLD))
+    assert dream(owner.space, owner.today) == []
+
+
 def test_one_plan_archives_settles_and_completes(owner):
     strong = rule("A", confirmed=(RECENT, owner.today))
-    weak = rule("B", confirmed=(RECENT,), conflicts=(strong.id,))
+    weak = rule("B", kind="knowledge", confirmed=(RECENT,), conflicts=(strong.id,))
     spared = rule("C", conflicts=(weak.id,))
-    owner.add(
-        strong, weak, spared, rule("D", created=OLD), note("Shop", status="done", created=OLD)
-    )
+    unused = rule("D", kind="operational", created=OLD)
+    owner.add(strong, weak, spared, unused, note("Shop", status="done", created=OLD))
     owner.save(
         THREADS, "- [x] Old <!-- t-1 A 2026-09-01 -->\n- [x] New <!-- t-2 A 2027-02-20 -->\n"
     )
