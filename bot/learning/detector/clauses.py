@@ -8,14 +8,16 @@ import msgspec
 
 from bot.learning.detector.markers import LATER
 from bot.learning.phrases import QUOTED, Phrases
-from knowledge.words import CJK, fold
+from knowledge.words import fold
 
 # In UTF-8 bytes, which weighs a Chinese character about as it weighs in meaning.
 LONGEST_MESSAGE = 1200
 MASK = "□"
 _SENTENCE = re.compile(r"\S(?:[^.!?。\n]|\.(?=\S))*[.!?。]*")
-# Chinese is often typed with a space for a comma.
-_BREAK = re.compile(rf"[,;:—–…~]+|\.\.+| - |(?<=[{CJK}]) (?=[{CJK}])|[.!?。]+$")
+# Chinese is often typed with a space for a comma, or with nothing: 太长了重写.
+_BREAK = Phrases(r"""
+    [,;:—–…~]+|\.\.+| - |(?<=[^\0-\u2fff]) (?=[^\0-\u2fff])|[.!?。]+$|(?<=[了啦])(?=重[写来做新])|(?<=不[行对好])(?=重[写来做新])
+""")
 EDGES = " \t\n,，;；:：、—–-"
 # Whatever follows is something to work on, and is not addressed to Heedful.
 MATERIAL = Phrases(r"""
@@ -38,7 +40,8 @@ class Clause(msgspec.Struct, frozen=True):
     start: int
     end: int  # includes the punctuation after it
     text: str  # folded, without that punctuation or an opening "please"
-    asks: bool
+    asks: bool = False
+    introduces: bool = False  # ends in a colon
 
 
 Sentence = list[Clause]
@@ -62,10 +65,12 @@ def read(message: str) -> list[Sentence]:
 
 def _clauses(text: str, start: int, stop: int) -> Sentence:
     clauses = []
-    for end, after in [*(b.span() for b in _BREAK.finditer(text, start, stop)), (stop, stop)]:
+    for end, after in [*(b.span() for b in _BREAK.regex.finditer(text, start, stop)), (stop, stop)]:
         if start < after:
             words = LEAD.regex.sub("", " ".join(text[start:end].split()), count=1)
-            clauses.append(Clause(start, after, words, "?" in text[end:after]))
+            clauses.append(
+                Clause(start, after, words, "?" in text[end:after], ":" in text[end:after])
+            )
         start = after
     return clauses
 

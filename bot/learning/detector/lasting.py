@@ -12,8 +12,10 @@ from bot.learning.detector.orders import (
     HABIT,
     INSTRUCTION,
     ORDER,
+    PROHIBITION,
     RELAPSE,
     RESOLUTION,
+    SITUATION,
     WORDING,
 )
 from bot.learning.detector.roles import REPORTED, REQUEST, is_aside, is_question
@@ -30,8 +32,9 @@ def lasting_clause(sentence: Sentence, *, alone: bool) -> tuple[int, bool] | Non
             return _marked(sentence, i)
         if one_off:
             continue
-        if found := _repeated(sentence, i) or _remembered(sentence, i) or _habit(sentence, i):
-            return found
+        for way in (_repeated, _remembered, _habit, _situational):
+            if found := way(sentence, i):
+                return found
         if alone and BAN.regex.match(clause.text) and not clause.asks:
             return i, False
     return None
@@ -51,6 +54,19 @@ def _habit(sentence: Sentence, i: int) -> tuple[int, bool] | None:
     return (i, about) if meant and all(map(is_aside, sentence[:i])) else None
 
 
+def _situational(sentence: Sentence, i: int) -> tuple[int, bool] | None:
+    """An instruction for whenever something comes up: "if I write in Chinese, reply in Chinese"."""
+    if i or not (situation := SITUATION.regex.match(sentence[0].text)):
+        return None
+    at = min(1, len(sentence) - 1)
+    said = sentence[at].text[0 if at else situation.end() :].removeprefix("你")
+    orders = (
+        _instructs(said) and not REQUEST.regex.match(said) and not any(map(is_question, sentence))
+    )
+    meant = is_about_replies(said) or ORDER.regex.match(said)
+    return (at, False) if orders and meant else None
+
+
 def _repeated(sentence: Sentence, i: int) -> tuple[int, bool] | None:
     """An instruction that is being given again: "I told you, no emoji"."""
     text = sentence[i].text
@@ -60,9 +76,8 @@ def _repeated(sentence: Sentence, i: int) -> tuple[int, bool] | None:
         for j, said in enumerate([text[told.end() :], text_of(sentence[i + 1 : i + 2])], i):
             if is_about_replies(said) and (_instructs(said) or STYLE.regex.search(said)):
                 return j, True
-            if ORDER.regex.match(said.strip()) or (
-                is_about_replies(said) and ",not " in text_of(sentence)
-            ):
+            orders = ORDER.regex.match(said.strip()) or PROHIBITION.regex.match(said.strip())
+            if orders or (is_about_replies(said) and ",not " in text_of(sentence)):
                 return j, False
     return None
 
@@ -84,13 +99,14 @@ def _remembered(sentence: Sentence, i: int) -> tuple[int, bool] | None:
 def _marked(sentence: Sentence, i: int) -> tuple[int, bool] | None:
     """The same, for a sentence with "from now on" or its like in clause `i`."""
     text = text_of(sentence[i : i + 3])
+    spelled_out = any(c.introduces and _unmarked(c) for c in sentence[i : i + 3])
     # In "from now on Lee has this client, write me a handover" the request is for today.
     states = _unmarked(sentence[i]) and not CONDITION.regex.search(sentence[i].text)
     for j in [*range(i, min(i + 3, len(sentence))), *range(i)[-1:]]:
         clause = sentence[j]
         if is_question(clause) or RESOLUTION.regex.match(_unmarked(clause)):
             return None
-        if j > i and states and REQUEST.regex.match(clause.text):
+        if j > i and states and not spelled_out and REQUEST.regex.match(clause.text):
             return None
         if _instructs(_unmarked(clause)):
             about = is_about_replies(f"{text},{clause.text}")
@@ -99,7 +115,7 @@ def _marked(sentence: Sentence, i: int) -> tuple[int, bool] | None:
     if len(sentence) - i <= 2 and STYLE.regex.search(text):
         return i, False
     plain = FROM_NOW_ON.regex.search(text) and any(_unmarked(c) for c in sentence)
-    return (i, False) if plain and len(sentence) - i <= 2 else None
+    return (i, False) if plain and (spelled_out or len(sentence) - i <= 2) else None
 
 
 def _unmarked(clause: Clause) -> str:

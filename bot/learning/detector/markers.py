@@ -15,22 +15,25 @@ NOT_ONLY_NOW = Phrases(
 )
 # Markers that can only mean "and from now on", and weaker ones that need an instruction after them.
 FROM_NOW_ON = Phrases(r"""
-    \b(?:from (?:now|here|today|this point) on(?:wards?| out)?|going forward|henceforth|starting (?:now|today))\b
-    从(?:现在|今天|此刻|今|此)(?:起|开始|以后|往后)|即日起|今后
+    \b(?:from (?:now|here|today|this (?:point|moment)|tomorrow) (?:on(?:wards?| out)?|forward)|from now(?=,|$| (?:please|no|use|don'?t|always|never)\b)(?<![^,]from now)|going forward|henceforth|starting (?:now|today))\b
+    \bfor the rest of (?:this|the|our) (?:conversation|chat|session|thread)\b|^(?:make (?:it )?a|get into the) habit (?:of|to)\b|\buntil i (?:say|tell you) otherwise\b
+    (?<![^,])(?:(?:here'?s )?(?:a )?(?:new|standing|general|ground|house) (?:rule|instruction|order)|rule|make (?:it|this|that) a rule)(?![^,])
+    从(?:现在|今天|此刻|今|此|下一?次)(?:起|开始|[以之]后|往后)|即日起|今后|(?<![^,])(?:我们?)?(?:给你|跟你)?(?:[定立订][一]?[个条]|新)(?:规矩|规则|规定)(?![^,])
 """)
 LATER = Phrases(rf"""
     {FROM_NOW_ON}
-    \b(?:in (?:the )?future|moving forward|(?:for )?next time|by default|at all times|(?:as|make (?:it|this|that)) a rule|new rule|for future reference)\b
+    \b(?:in (?:the )?future|moving forward|(?:for )?next time(?! (?:i|we)\b(?! (?:ask|say|send|paste|give|type|write|share|talk|chat)))|by default|at all times|(?:as|make (?:it|this|that)) a rule|new rule|for future reference)\b
     \b(?:for|in) (?:all )?(?:your )?(?:future|all|every) (?:repl|answer|respon|message|post|draft|e-?mail|conversation|chat)\w*
-    \b(?:whenever|every time|each time|any ?time|when) (?:you (?!sa[iy]|mention|refer|get a|have (?:a|time)|can\b|are (?:done|ready|free))\w+|i (?:ask|say|send|paste|give|type|write|share))
-    \b(?:any|every)thing (?:that )?you (?:\w+ )?(?:suggest|recommend|write|send|draft|make|plan|give)\b|\b(?:from here on in|for good|permanently)$|^ever$
+    \b(?:whenever|every time|each time|any ?time|when) (?:you (?!sa[iy]|(?<=when you )(?:mention|refer)|get a|have (?:a|time)|can\b|are (?:done|ready|free))\w+|i (?:ask|say|send|paste|give|type|write|share))
+    \b(?:any|every)thing (?:that )?you (?:\w+ )?(?:suggest|recommend|write|send|draft|make|plan|give)\b|\b(?:from here on in|for good|permanently)$|^(?:ever|always|every time)$
     \b(?:every|each) (?:reply|answer|response)\b|^(?:every|each|all) (?:e-?mail|post|draft|title|summar)\w*(?= (?:should|must|needs))
+    \b(?:all )?future (?:repl|answer|respon|message|post|draft|e-?mail|summar|report)\w*
     \b(?:in|from) your (?:replies|answers|responses|messages)\b
     \b(?:in|on|for|from|of|to) (?:all|any)(?: of)? (?:my|your|our) (?:repl|answer|respon|message|post|draft|e-?mail)\w*
     ^(?:纪要|周报|报告|标题|贴文|文案|邮件|回答|回复|回覆|报价单?|金额|日期|摘要)(?:以后|往后|之后)
-    ^(?:那么?|你|记住|记得|我希望你?|希望你?)?(?:以后|往后|日后|之后|下次|下回|接下来(?=.*[都律])|每次|每当)
+    ^(?:那么?|你|记住|记得|我希望你?|希望你?)?(?:以后|往后|日后|之后|下一?次|下回|(?:接下来|后面|后续|未来|将来)(?=.*[都律]|的?(?:回答|回复|回覆|对话))|每一?次|每回|每当)
     (?<![完了到])(?:以后|往后|下次)(?=[都请别就也少要改省用只]|不[要用准许]|一律|直接|记得|统一|可以|通通|全|尽量|帮我|给我)
-    (?<![完了到])之后(?=都|一律|请|不要再|别再)|一律|^(?:默认|预设)(?=[都就用])|^(?:凡是|只要是?我)
+    (?<![完了到])之后(?=都|一律|请|不要再|别再)|一律|^(?:默认|预设)(?=[都就用])|^(?:凡是|只要是?[我你]|只要(?:提到|写到|涉及|遇到)|不管|无论)
 """)
 # "Remember" marks an instruction as lasting, but as often brings a plain fact.
 REMEMBER = Phrases(r"""

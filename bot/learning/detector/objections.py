@@ -13,14 +13,19 @@ FIX = Phrases(rf"""
     (?:still )?{_WRONG}(?: answer| again)?$|(?:that|this) (?:isn'?t|can'?t be|doesn'?t (?:seem|sound|look)) (?:right|correct|true)
     (?:(?:that|this|it)(?:'?s| is) not |(?:that|this) isn'?t |not )what i (?:\w+ )?(?:ask|mean|want|said|need|was|had)
     no+,? i (?:meant?|said|asked|wanted)\b|i (?:meant|asked (?:you )?for|didn'?t (?:ask|say|mean that))\b
-    (?:i think )?you(?:'ve| have)? (?:forgot|missed|misunderstood|misread|ignored|left out|got (?:\w+ ){{1,3}}wrong|made (?:an? |that |it )(?:mistake|error|up))
+    (?:the|that|your) (?:\w+ )?(?:date|time|name|number|total|figure|price|maths?|spelling|link|step|line|point|part|title)s? (?:is|are|was) (?:still )?(?:{_WRONG}|off|broken)$
+    (?:that|this) (?:doesn'?t|does not|didn'?t) (?:answer|address)|the \w+ you (?:gave|wrote|sent)(?: me)? (?:doesn'?t|does not|didn'?t|is {_WRONG})
+    (?:that|this)(?:'s| is) not how (?:you|i)\b|you(?:'re| are) missing\b|wrong (?:one|date|day|name|file|language|person|city)$
+    (?:第.{{1,2}}[条步点段行句项题个]|名字|日期|时间|数字|金额|价格|单位|格式|顺序)也?都?(?:好像)?[写打算搞弄]?{_ZH_WRONG}{PARTICLES}$|你(?:给|写)的.{{1,4}}(?:[跑用打]不|不能|报错)
+    你(?:把.{{1,8}})?(?:[搞弄写说记][混反]|[少多漏][算写看]了)|我是[说问指]|[跟和与]我(?:要求|说|要)的不(?:一样|同|符)
+    (?:i think )?you(?:'ve| have)? (?:forgot|mixed up|confused|misspel\w+|skipped|missed|misunderstood|misread|ignored|left out|got (?:\w+ ){{1,3}}wrong|made (?:an? |that |it )(?:mistake|error|up))
     you (?:still )?(?:didn'?t|did not|haven'?t) (?:answer|follow|include|listen|read|understand)|are you (?:really |quite )?(?:sure|certain)\b
     (?:i (?:don'?t think|doubt) (?:that|this)(?:'s| is) (?:right|correct|true))|i (?:think|believe) (?:that|this|you)(?:'s|'re| is| are) {_WRONG}
     (?:还是|这|这个|这样|完全|好像|根本|又)*{_ZH_WRONG}{PARTICLES}$|不是[这那](?:样|个)(?:的|意思)?{PARTICLES}$
     (?:我觉得)?你?(?:好像|又|完全|是不是)*(?:搞|弄|说|算|写|理解|记|看|答|翻译?|听)错了|你(?:好像|又)?(?:错了|误会|误解|漏了|漏掉|忘了|忽略了|遗漏)|答非所问
     (?:我觉得)?(?:你|上面|上述|刚才|刚刚)[^,]{{0,12}}(?:回答|答案|回复|回覆|计算|理解|翻译|说法|结果|[说写算给]的)[^,]{{0,14}}{_ZH_WRONG}
     我(?:说|问|要|指)的(?:不?是)|我的意思是|我不是(?:这个意思|问|要)|这?不是我(?:想?要|问|说)的|你确定|确定[吗嘛]$|你(?:并|根本|完全|还是)?没有?(?:回答|按照?|理解|遵[守循]|改)
-    (?:我[觉感][得觉])?你[^,]{{0,10}}(?:{_ZH_WRONG}|不够)|(?:答案|回答|结果|计算)[^,]{{0,4}}(?:{_ZH_WRONG}|不完整)|(?:不要|别)[瞎乱][编造说写]
+    (?:我[觉感][得觉])?你[^,]{{0,10}}(?:{_ZH_WRONG}|不够)|(?:这个)?(?:答案|回答|结果|计算)[^,]{{0,4}}(?:{_ZH_WRONG}|不完整)|(?:不要|别)[瞎乱][编造说写]
     你再?(?:好好|仔细)(?:看|读|想|检查)|你再(?:看|读|想|检查|算)|你看清楚|谁[跟和]你说|我哪有说|我(?:可|又|并)?没有?(?:说|让你|叫你)
 """)
 _FLAW = r"(?:long|short|formal|casual|wordy|verbose|vague|generic|stiff|salesy|cheesy|technical|complicated|robotic|boring|dry|blunt)"
@@ -33,6 +38,12 @@ FLAW = Phrases(rf"{STYLE}|\b(?:{_FLAW}|tone|length)\b|{_ZH_FLAW}[了啦]?$|语�
 REJECTION = Phrases(r"""
     (?:no+|nope|nah|(?:that's |this is )?(?:no|not) good|not (?:this|that|like that)|i don'?t like (?:it|that|this))$
     (?:none|neither) of (?:these|those|them)|(?:这[个些]?|这样|这版|写[得的]|.个)?(?:都|还是)?(?:不行|不好|不是|不要|不满意|不喜欢|不ok)
+""")
+# Words of displeasure anywhere in a clause: too loose alone, but they make "another one" a redo.
+DISPLEASURE = Phrases(r"""
+    \b(?:meh|nah|nope|awful|terrible|horrible|(?<!not )bad|worse|useless|boring|bland|lame|cringe\w*|rubbish|garbage|trash|mess|sucks|hate|harder|too \w+)\b
+    (?:\bnot|n'?t) (?:really |quite |very )?(?:like|love|feeling|work|good|great|it|right|what|happy|a fan)|👎
+    不太?(?:行|好|对|优|ok|满意|喜欢|合适|适合|够|自然|通顺|能用)|不是[这我]|不要了|作废|没法用|烂|差|怪|难[看懂听]|无聊|普通|太(?![好棒赞强厉感谢])
 """)
 # Having to say it again: of an instruction it is a standing one, of a fact it is a fix.
 TOLD_YOU = Phrases(r"""

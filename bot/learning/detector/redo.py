@@ -3,8 +3,9 @@
 import re
 
 from bot.learning.detector.clauses import MASK, PARTICLES, Clause, Sentence, as_said, flat, text_of
-from bot.learning.detector.objections import REJECTION, objects
+from bot.learning.detector.objections import DISPLEASURE, REJECTION, objects
 from bot.learning.detector.restarts import (
+    ANOTHER,
     BARE_REDO,
     CONSTRAINT,
     NUMBERED_PART,
@@ -61,11 +62,16 @@ def _redo_command(
     text = re.sub(rf"{PARTICLES}吗?$", "", clause.text)
     if command := REDO.regex.fullmatch(text):
         return command
-    command = REDO.regex.match(text)
-    if command and CONSTRAINT.regex.match(text[command.end() :].strip()):
+    displeased = any(DISPLEASURE.regex.search(c.text) for c in before)
+    if command := REDO.regex.match(text):
+        # After a complaint it may name the work; but 重新 alone also begins 重新启动.
+        names_work = displeased and command[0].startswith(("redo", "重")) and command[0] != "重新"
+        if names_work or CONSTRAINT.regex.match(text[command.end() :].strip()):
+            return command
+    objected = displeased or any(objects(c) or REJECTION.regex.match(c.text) for c in before)
+    if objected and (command := ANOTHER.regex.fullmatch(text)):
         return command
-    objected = any(objects(c) or REJECTION.regex.match(c.text) for c in before)
-    alone = not any(c.text for c in before + after)
+    alone = not any(c.text for c in before + after) and "呢" not in clause.text
     last = text.startswith(("rewrite", "换")) and not any(c.text for c in after)
     return BARE_REDO.regex.fullmatch(text) if objected or alone or last else None
 

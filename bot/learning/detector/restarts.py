@@ -19,27 +19,48 @@ PART = Phrases("\n".join([*ORDINALS.values(), r"paragraph \d\d?|第\d\d?段"]))
 ONLY = Phrases(
     rf"(?:only |only do )?the {PART}(?: only)?$|(?:只要?|就)[改换]?{PART}(?:就好|就行|的?部分)?$"
 )
-_IT = rf"(?:(?:just |only )?(?:it|that(?: one)?|this(?: one)?|everything|(?:the|your|that) (?:last |previous |whole )?(?:one|thing|answer|reply|response|draft|post|e-?mail|translation)|(?:the )?{PART})(?: only)?)"
-_ZH_IT = rf"(?:只要?|就|把|帮我|给我|你|全部|整[个篇份段封则]|全?[删砍][了掉]|全文|通通|都|这[个段篇版次份封则]?|那[个段]?|还是|要不|干脆|直接|再|请|麻烦|{PART}|的?部分)*"
-_ONCE = r"(?:一?[次遍下个版份篇段封则组批]|过|看看?|试试|给我|就?[好行]|即可)*"
-_ZH_MAKE = "(?:写|做|来|生成|产生|产出|回答|回复|回覆|答|翻译?|计?算|想想?|思考|弄|给我?|整理|说明?|讲|解释|排|安排|规划|拟|列|画|编|组织|总结|推荐|设计|分析|改)"
-_OTHER = r"(?:another|(?:an? |some )?(?:completely |totally |whole )?(?:different|new|fresh|other))"
-_ANEW = rf"(?:again|over|afresh|fresh|anew|differently|once more|one more time|from (?:scratch|the top|zero)|(?:in |with |from )?{_OTHER} (?:way|approach|angle|direction))"
-_DISCARD = (
-    r"(?:(?:scrap|scratch|bin|ditch|forget|delete|toss|trash|throw) (?:it|that|this)(?: \w+)? and )"
-)
-_ZH_OTHER = r"(?:换一?[个种]|用?(?:别的|另一[个种]|(?:完全)?不同的?|其他的?))(?:方式|方法|说法|讲法|写法|做法|角度|方向|思路|风格|语气|口吻|版本|切入点)"
-REDO = Phrases(rf"""
-    {COULD_YOU}?{_DISCARD}?(?:(?:re-?do|regenerate|retry)(?: {_IT})?(?: {_ANEW})*|rewrite (?:the (?:whole|entire) \w+|it all|everything))
-    {COULD_YOU}?{_DISCARD}?(?:(?:start|try|go|begin)(?: {_IT})?|(?:do|(?:re)?write|answer|draft|explain|put|phrase|word) {_IT}|say {_IT}(?! again))(?: all)?(?: {_ANEW})+
-    (?:{COULD_YOU}|can i (?:get|have|see) )?{_DISCARD}?(?:give (?:me|it) |write |try |take |use |have )?{_OTHER} (?:version|draft|answer|take|attempt|approach|angle|go|try|shot|stab|crack|pass|ones)(?: at {_IT})?
-    {COULD_YOU}?(?:try something (?:completely |totally )?(?:else|different)|(?:go )?back to the drawing board|(?:take it |again )?from the top)
-    {COULD_YOU}?{_ZH_IT}(?:{_ZH_OTHER})?(?:重新(?:再?(?:帮我|给我)?{_ZH_MAKE})?|重(?:{_ZH_MAKE}|试)|(?:打掉|砍掉|推倒|推翻)重[练来做写]|[从重]头再?(?:来|写|开始)){_ONCE}(?:{PART}{_ONCE})?
-    {COULD_YOU}?{_ZH_IT}(?:{_ZH_OTHER}[再来]?{_ZH_MAKE}?{_ONCE}|再(?:试|{_ZH_MAKE})一[次遍版]|再试试|再?(?:给我|来|写)另?一个(?:不同的|别的|新的?)?版本|换一[版批组])
+
+# A redo names nothing new: besides its verb, it has only words that point at the last reply.
+_WORK = "(?:one|thing|bit|answer|reply|response|draft|version|attempt|post|e-?mail|message|text|translation|summary|explanation|plan)"
+_IT = rf"(?:(?:just |only )?(?:(?:the|your|that|this) (?:last |previous |whole |entire )?{_WORK}|(?:the )?{PART}|(?:all (?:of )?)?(?:it|that|this|these|those|them)|everything)(?: only| for me)?)"
+_OTHER = r"(?:another|one more|an alternat\w+|(?:an? |some )?(?:completely |totally |entirely |whole |brand |very )?(?:different|new|fresh|other|better|second))"
+_ANEW = rf"(?:(?:over )?again|over|afresh|fresh|anew|(?:completely |totally )?differently|once more|one more time|from (?:scratch|the (?:top|start|beginning|ground up)|zero|square one|a (?:blank|clean) \w+)|(?:in |with |from )?{_OTHER} (?:way|approach|angle|direction))"
+_WHOLLY = r"(?:completely|entirely|totally|fully)"
+_DISCARD = rf"(?:scrap|scratch|bin|ditch|forget|ignore|disregard|discard|delete|drop|wipe|erase|toss|trash|chuck|throw)(?: out| away| about)? {_IT}(?: out| away)?"
+_LEAD_IN = Phrases(rf"""
+    {COULD_YOU}|(?:can|could|may) i (?:get|have|see) |i(?: want| need|'d like| would like) (?!to\b)|(?:how|what) about |why (?:don'?t (?:you|we)|not)\s
+    (?:(?:do )?you )?mind |(?:i think )?(?:you|we) (?:(?:need|have) to|should|must|can|could|'d better) |(?:shall|should) we |time to\s
+    (?:no+|nope|nah|yeah|wrong|maybe|perhaps|please|just|{_WHOLLY}) |(?:{_DISCARD}|go back|go ahead|think again) (?:and|then|&)\s
 """)
-# With an instruction after it, this asks for an edit of the reply and not for a fresh start.
+_GIVE = r"(?:(?:giv(?:e|ing) (?:me|it|this|that)|(?:writ|mak|tak|us|hav|generat)(?:e|ing)|try(?:ing)?|do|draft|show|send|go (?:in|with|for)|come up with|think of)(?: me)? )"
+_MAKE = r"(?:do|(?:re)?writ|answer|draft|explain|put|(?:re)?phras|(?:re)?word|generat|run|mak|translat|summari[sz]|approach|tackl|attempt|rework)(?:e|ing)?"
+
+_ZH_WORK = "(?:回答|答案|回复|回覆|内容|版本|草稿|稿子?|文案|贴文|文章|邮件|信|翻译|方案)"
+_ZH_IT = rf"(?>只要?|就|把|帮我|帮忙|给我|你|您|全部|整[个篇份段封则体]|全?[删砍][了掉]|全文|通通|都|完全|彻底|[这那]一?[个段篇版次份封则些]?|(?:上面|以上|刚才|刚刚|前面)的?|还是|要不要?|不如|不然|干脆|直接|再|请|麻烦|(?:{PART})的?|{_ZH_WORK}|的?部分)*?"
+_MEASURE = "[次遍下个版份篇段封则组批张首]"
+_ONCE = rf"(?:一?{_MEASURE}|过|看看?|试试看?|给我|就?[好行]|即可|(?:新|别|不一样|不同|其他)的|{_ZH_WORK})*"
+_ZH_MAKE = "(?:撰写|写|做|来|生成|产生|产出|输出|出|回答|回复|回覆|作答|解答|答|回|翻译?|计?算|想想?|思考|构思|弄|搞|跑|给我?|整理|整|说明?|讲|解释|描述|表[达述]|排版?|安排|规划|起草|草?拟|列|画|编[写辑排]?|创作|组织|总结|推荐|设计|分析|修?改写?|润色|调整)"
+_ZH_WAY = "(?:方式|方法|说法|讲法|写法|做法|角度|方向|思路|风格|语气|口吻|版本|切入点)"
+_ZH_OTHER = rf"(?:换一?[个种](?:别的|新的|不同的?|不一样的)?|[用从换]?(?:别的|另外?一[个种]|(?:完全)?(?:不同的?|不一样的)|其他的?)){_ZH_WAY}"
+_ZH_ANEW = rf"重新(?:再?(?:帮我|给我)?{_ZH_MAKE}|(?!启动|开|安装|登|连|载|设[定置]|认识|介绍)[^ 一]{{2}}(?=一{_MEASURE}))?"
+REDO = Phrases(rf"""
+    {_LEAD_IN}*(?:(?:re-?do|regenerat|retry|re-?roll|redraft|rethink)(?:e|ing)?(?: {_IT})?(?: {_ANEW}| {_WHOLLY})*|{_WHOLLY} re(?:write|work)(?: {_IT})?)
+    {_LEAD_IN}*(?:re(?:write|work) (?:the (?:whole|entire) \w+|it all|everything|{_IT} {_WHOLLY})|(?:(?:it|this|that) needs |do )?(?:an? (?:complete|total|full) rewrite|a re-?do|redoing|to be (?:redone|rewritten)))
+    {_LEAD_IN}*(?:(?:start|try|go|begin|rewrite)(?:ing)?(?: {_IT})?|{_MAKE} {_IT}|(?:answer|generate)(?= again)|say {_IT}(?! again))(?: all)?(?: {_ANEW})+
+    {_LEAD_IN}*{_GIVE}?{_OTHER} (?:version|draft|answer|response|take|attempt|approach|angle|direction|go|try|shot|stab|crack|pass|ones)(?: (?:at|on|of) {_IT})?(?: {_ANEW})*
+    {_LEAD_IN}*(?:try something (?:{_WHOLLY} )?(?:else|different|new)|(?:go )?back to (?:the drawing board|square one)|(?:take it |again )?from the top)
+    {_LEAD_IN}*{_DISCARD} (?:and|then) {_GIVE}(?:{_OTHER}(?: {_WORK})?|something (?:else|new|different))
+    {COULD_YOU}?{_ZH_IT}(?:{_ZH_OTHER}[再来]?)?(?:{_ZH_ANEW}|(?:重(?:{_ZH_MAKE}|试)){{1,3}}|(?:打掉|砍掉|推倒|推翻)重[练来做写]|[从重][头零]再?(?:来|写|做|开始)){_ONCE}(?:{PART}{_ONCE})?
+    {COULD_YOU}?{_ZH_IT}(?:{_ZH_OTHER}[再来]?{_ZH_MAKE}?|再(?:帮我|给我)?(?:试|{_ZH_MAKE})一?[次遍版]|再试(?:试|一下|看看)|(?:给我|{_ZH_MAKE})?(?:另外?一个|一?个(?:不同的|不一样的|别的|新的?))版本|再(?:给我|{_ZH_MAKE})一?个版本|换一?[版批组](?!本)|另外?{_ZH_MAKE}一{_MEASURE}){_ONCE}
+""")
+# Alone or after a complaint this is a redo. Otherwise it asks for an edit, or for more of the same.
 BARE_REDO = Phrases(rf"""
-    {COULD_YOU}?(?:rewrite(?: {_IT})?|again|do.over|scrap (?:that|it)|one more time|once more|from scratch)|{_ZH_IT}(?:换[一几]?个(?:别的)?|换别的|再来|再(?:想|给我?|来)[一几]个)
+    {_LEAD_IN}*(?:re(?:write|work)(?: {_IT})?|again|do.over|scrap (?:that|it)|one more time|once more|from scratch)
+    {COULD_YOU}?{_ZH_IT}(?:换[一几]?个(?:别的)?|换别的|换掉|再来|再(?:想|给我?|来)[一几]个|换一?[个种].{{1,6}}的{_ZH_WAY})
+""")
+ANOTHER = Phrases(rf"""
+    {_LEAD_IN}*{_GIVE}?(?:{_OTHER}(?: {_WORK})?|something (?:else|new|different|better))
+    {COULD_YOU}?{_ZH_IT}(?:再(?:帮我|给我)?{_ZH_MAKE}|换){_ONCE}
 """)
 CONSTRAINT = Phrases(r"""
     (?:but|and|with(?:out)?|using|in|as|so|this time|no|not|more|less|too|make|keep|because|properly|it'?s|that'?s|(?!later)\w+er)\b|太|但|不要|别|要|用|这次|得|[^ ]{1,3}一点

@@ -34,6 +34,7 @@ VERB = Phrases(r"""
     (?:apologi[sz]e|assume|treat|remember|prefer|default|lead|get|greet|repeat|bold|capitali[sz]e|number)\b
     (?:wrap|quote|link|round|remind|offer|confirm|double.check|swear|guess|open|close|try|sound|act|attach)\b
     (?:bring|pad|hedge|lecture|preface|highlight|specify|state|label|sort|group|name|run|follow|match|exclude|remove|ditch|lose|append|display|present|print|note)\b
+    (?:do|book|schedule|cc|copy|share|save|delete|change|edit|rewrite|invent|fabricate|extract|verify|test|proofread|search|read|draft|create|generate|output|return|prefix|tag|mark|flag|warn|correct|fix|abbreviate|shorten|split|break|separate|indent|italici[sz]e|underline|space|double.space|order|rank|compare|calculate|count|define|describe|point|reference|credit|thank|praise|compliment|pick|choose|prioriti[sz]e|consider|focus|stay|wait|ping|notify|message|email|post|publish|touch|reveal|disclose|insert|replace|swap|set|plan|pretend|speculate|sugar.?coat|talk)\b
 """)
 QUESTION = Phrases(r"""
     ^(?:what|who|where|which|why|how|when (?:is|are|do|does|did|will|should|can))\b
@@ -43,8 +44,8 @@ QUESTION = Phrases(r"""
 POLITE = Phrases(rf"""
     ^{COULD_YOU}(?:not |stop |quit |always |never |avoid |不要|别|都|少|再|只|用|直接|{VERB}(?! me\b))
     ^(?:回答|回复|回覆)?{COULD_YOU}.{{0,6}}(?:不要|别再)
-    ^{COULD_YOU}(?:call|address) me|(?:好吗|好不好|可以吗|行吗|行不行)$|^(?:回答|回复|回覆)?(?:可以|能不能|可不可以)(?:不要|别|都)
-    ^(?:不要|别).*(?:什么|怎么|哪|要不要|是否|是不是|有没有)
+    ^(?:do|would) you mind (?:not|never|always)\b|^{COULD_YOU}(?:call|address) me|(?:好吗|好不好|可以吗|行吗|行不行)$|^(?:回答|回复|回覆)?(?:可以|能不能|可不可以)(?:不要|别|都)
+    ^(?:不要|别)(?!.*是什么).*(?:什么|怎么|哪|要不要|是否|是不是|有没有)
 """)
 REQUEST = Phrases(r"""
     (?:tell|give|show|write|draft|explain|describe|list|find|make|create|help|suggest|recommend)\b

@@ -1,10 +1,12 @@
 """A standing instruction, set apart from the rest of its message."""
 
+import re
+
 from bot.learning.detector.clauses import MASK, Clause, Sentence, as_said, flat, own_words, text_of
 from bot.learning.detector.lasting import lasting_clause
 from bot.learning.detector.markers import LATER
 from bot.learning.detector.one_offs import is_one_off
-from bot.learning.detector.orders import UNCLEAR
+from bot.learning.detector.orders import SITUATION, UNCLEAR
 from bot.learning.detector.restarts import REDO
 from bot.learning.detector.roles import adjusts, is_question, is_remark, split_off_request
 from bot.learning.detector.signal import Signal
@@ -12,6 +14,7 @@ from bot.learning.detector.subjects import LONGEST_TERM
 from knowledge.checks import derive
 
 LONGEST_CLEAR = 240
+_LIST = re.compile(r"[:：] *(?:\r?\n|1[.)、])")
 
 
 def find_standing(message: str, sentences: list[Sentence]) -> Signal | None:
@@ -22,7 +25,10 @@ def find_standing(message: str, sentences: list[Sentence]) -> Signal | None:
         at, certain = found
         rule, after = _rule_around(sentence, at)
         later = sentences[i + 1 :]
-        while not after and later and _continues_rule(later[0]):
+        while not after and later:
+            so_far = message[rule[0].start : later[0][0].end]
+            if not (_continues_rule(later[0]) or _is_step(so_far, later[0])):
+                break
             rule, later = rule + later[0], later[1:]
         earlier = flat(sentences[:i]) + sentence[: sentence.index(rule[0])]
         rest = _rest(message, earlier, after + flat(later))
@@ -40,8 +46,21 @@ def _rule_around(sentence: Sentence, at: int) -> tuple[list[Clause], list[Clause
     apart += [i for i, c in enumerate(sentence[:at]) if is_question(c) or not c.text]
     start = max((i + 1 for i in apart if i < at), default=0)
     stop = min((i for i in apart if i > at), default=len(sentence))
-    more, after = split_off_request(sentence[at + 1 : stop])
+    more, after = sentence[at + 1 : stop], list[Clause]()
+    if not _has_steps(sentence[start:stop]):
+        more, after = split_off_request(more)
     return sentence[start : at + 1] + more, after + sentence[stop:]
+
+
+def _has_steps(rule: list[Clause]) -> bool:
+    """After "do the report like this:" or "when I say go,", a request is a step of the rule."""
+    introduced = any(c.introduces and LATER.regex.sub("", c.text).strip() for c in rule)
+    return introduced or any(SITUATION.regex.match(c.text) for c in rule[:2])
+
+
+def _is_step(rule: str, sentence: Sentence) -> bool:
+    """Whether the sentence goes on with a list that the rule has announced."""
+    return bool(_LIST.search(rule)) and not any(map(is_question, sentence))
 
 
 def _continues_rule(sentence: Sentence) -> bool:
