@@ -56,7 +56,7 @@ async def serve(settings: Settings) -> None:
 
 @asynccontextmanager
 async def running(core: Core, drain: float = DRAIN) -> AsyncIterator[Inbox]:
-    sys.setswitchinterval(0.0002)  # Or a reply waits 5 ms for a job's thread at each system call.
+    wiring.favour_the_loop()
     inbox = Inbox(core)
     jobs = asyncio.create_task(Runner(core, inbox).run())
     inbox.resume()

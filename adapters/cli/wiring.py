@@ -70,6 +70,11 @@ async def opened(
             await core.close()
 
 
+def favour_the_loop() -> None:
+    """Or a reply or a page waits 5 ms for a busy thread at each system call."""
+    sys.setswitchinterval(0.0002)
+
+
 class _Redacting(logging.Formatter):
     def __init__(self, secrets: list[str]) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")

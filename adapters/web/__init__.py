@@ -38,6 +38,7 @@ ROUTES = (
 async def serve(settings: Settings, port: int, person: str) -> int:
     """Print the login link, then serve until interrupted."""
     wiring.start_logging(settings, to_file=False)
+    wiring.favour_the_loop()
     async with wiring.opened(settings) as core, dashboard(core, port, person) as link:
         print(plain(wiring.terminal_language(), "web.ready", link=link), flush=True)
         await asyncio.Event().wait()
@@ -62,6 +63,7 @@ async def dashboard(core: Core, port: int = 0, person: str = "") -> AsyncIterato
         await runner.setup()
         try:
             await web.SockSite(runner, listener).start()
+            core.spawn(desk.prepare())
             yield door.link
         finally:
             await runner.cleanup()

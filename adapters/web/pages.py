@@ -14,8 +14,8 @@ from bot.records import Decision
 from bot.review import decisions, digest, housekeeping, score
 from knowledge.lint import lint
 
-PATIENCE = 0.7  # Seconds that a page waits for new decisions to be found.
-REST = 300  # Seconds between looks that take longer than that.
+PATIENCE = 0.2  # Seconds that a page waits for new decisions to be found.
+REST = 20  # After a slower look, the next waits this many times as long as it took.
 SPENDING_DAYS = 30
 
 
@@ -75,5 +75,5 @@ async def _refresh(visit: Visit, names: list[str]) -> None:
     except Problem as problem:
         desk.unread.append(("", visit.scene.notice(problem.key, **problem.values)))
     finally:
-        desk.refreshing = None
-        desk.rested = start + REST if time.monotonic() - start > PATIENCE else 0
+        desk.refreshing, took = None, time.monotonic() - start
+        desk.rested = start + REST * took if took > PATIENCE else 0

@@ -14,6 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from adapters.plaintext import plain_text
 from bot.chat import Outgoing, Problem
 from bot.core import Core
 from bot.locales import LANGUAGES, from_locale, plain
@@ -21,6 +22,7 @@ from bot.records import OWNER
 from bot.review import cards
 from bot.scene import Scene
 from knowledge.history import GitError
+from knowledge.notes import LINK
 from knowledge.spaces import Space
 
 T = TypeVar("T")
@@ -38,6 +40,7 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters["message"] = lambda text: Markup(_MARKDOWN.render(text))
 TEMPLATES.filters["phrase"] = lambda text: Markup(_MARKDOWN.renderInline(text))
+TEMPLATES.filters["excerpt"] = lambda text: plain_text(LINK.sub(r"\1", text[:300]))
 TEMPLATES.globals |= {"cards": cards, "url": lambda to, **query: f"{to}?{urlencode(query)}"}
 
 
@@ -49,12 +52,21 @@ class Desk:
     person: str
     language: str = ""  # Chosen on the page; the chats keep theirs.
     unread: list[tuple[str, Outgoing]] = field(default_factory=list)  # With the space of each.
+    preparing: asyncio.Lock = field(default_factory=asyncio.Lock)  # So nothing is read twice.
     refreshing: asyncio.Task[None] | None = None  # The search for new decisions.
     rested: float = 0  # When the next search may start.
 
     @property
     def is_open(self) -> bool:
         return self.person == OWNER or bool(self.core.people.accounts_of(self.person))
+
+    async def prepare(self) -> None:
+        """Read the files and the templates while the person is still reaching for the link."""
+        async with self.preparing:
+            names = Scene.at_desk(self.core, self.person).reach
+            await asyncio.to_thread(list, map(self.core.repository.space, names))
+            for name in TEMPLATES.list_templates():
+                TEMPLATES.get_template(name)
 
     async def close(self) -> None:
         if task := self.refreshing:
@@ -95,7 +107,8 @@ class Visit:
         if name and name not in self.scene.reach:
             raise web.HTTPNotFound
         read = partial(self.core.repository.space, every_note=every_note)
-        return await asyncio.to_thread(list, map(read, [name] if name else self.scene.reach))
+        async with self.desk.preparing:
+            return await asyncio.to_thread(list, map(read, [name] if name else self.scene.reach))
 
     async def form(self, *names: str) -> list[str]:
         posted = await self.request.post()
