@@ -34,6 +34,12 @@ def code_in(message: str) -> str:
     return found[1] + found[2] if found else ""
 
 
+def alone(message: str) -> str:
+    """The message if it is a code, else the code within it: people pass on a whole invitation."""
+    found = _IN_TEXT.search(message)
+    return message if code_in(message) else found[0] if found and "-" in found[0] else ""
+
+
 def is_link(message: str) -> bool:
     return message[1:5].lower() == "link" and bool(code_in(message))
 

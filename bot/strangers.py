@@ -23,8 +23,10 @@ def screen(core: Core, said: Incoming) -> Incoming | None:
         return said
     if said.kind != "message" or said.to != "me":
         return None
-    if is_invitation(core, said) or (said.chat.direct and codes.code_in(said.text)):
+    if is_invitation(core, said):
         return said
+    if said.chat.direct and (code := codes.alone(said.text)):
+        return replace(said, text=code, locale=_language_so_far(core, said))
     is_hinted = core.db.mark(_hint_mark(said), "") == str(core.spending.today)
     return None if is_hinted else _wordless(said)
 
@@ -94,6 +96,13 @@ def _hint_mark(said: Incoming) -> str:
 def _language(said: Incoming) -> str:
     language = from_locale(said.locale)
     return "zh-Hant" if language == "en" and has_han(said.text) else language
+
+
+def _language_so_far(core: Core, said: Incoming) -> str:
+    """A code is in no language, but what they wrote before it was."""
+    before = core.db.events.first("chat = ? AND kind = 'message' ORDER BY id DESC", said.chat.key)
+    language = _language(said)
+    return before.said.locale if language == "en" and before and before.incoming else language
 
 
 def _wordless(said: Incoming) -> Incoming:

@@ -88,6 +88,13 @@ async def test_a_bare_code_in_a_group_is_cancelled_and_a_look_alike_is_not(home)
     assert "wrong or has expired" in await home.person(9).says(code)
 
 
+async def test_a_guest_may_paste_the_whole_invitation_and_is_welcomed_in_their_language(app):
+    invitation, guest = (await app.owner.says("/invite")).text, app.person(9)
+    assert "私人助理" in await guest.says("你好")
+    assert "重新" in await guest.says(invitation)
+    assert (await guest.says("Hello")).text == "Fine."
+
+
 async def test_a_message_just_behind_its_code_is_answered(home):
     code = code_in(await home.owner.says("/invite"))
     await home.stop()
