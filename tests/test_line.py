@@ -612,7 +612,7 @@ async def test_setup_and_doctor_work_beside_serve(stage, settings, platform):
     [
         ("", {}, True, "HEEDFUL_PUBLIC_URL"),
         ("http://tunnel.example", {}, True, "must be a public https://"),
-        ("https://old.example", {}, True, "tunnel leads to port"),
+        ("https://old.example", {}, True, "leads to port"),
         (TUNNEL, {"LINE_CHANNEL_SECRET": "f" * 32}, True, "LINE_CHANNEL_SECRET"),
         (TUNNEL, {}, False, "Use webhook"),
     ],
@@ -621,6 +621,13 @@ async def test_setup_names_each_fault(stage, settings, address, env, active, hin
     stage.webhook_active = active
     ok, words = (await register_webhook(settings(**env), address, "en"))[-1]
     assert not ok and hint in words
+
+
+async def test_a_mistyped_address_leaves_the_webhook_working(stage, settings):
+    stage.webhook = f"{TUNNEL}/line"
+    [(ok, _)] = await register_webhook(settings(), "https://tunel.example", "en")
+    assert not ok and stage.webhook == f"{TUNNEL}/line"
+    assert all(ok for ok, _ in await diagnose(settings(), "en"))  # With no `serve`.
 
 
 async def test_doctor_names_each_fault(stage, settings):

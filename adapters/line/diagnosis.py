@@ -29,8 +29,7 @@ async def register_webhook(
     settings: Settings, public_url: str, language: str
 ) -> list[tuple[bool, str]]:
     """Point the channel at `public_url`, and have LINE call it, whether or not `serve` runs."""
-    async with _answering_tests(settings):
-        return await _report(_register, replace(settings, public_url=public_url.strip()), language)
+    return await _report(_try_address, replace(settings, public_url=public_url.strip()), language)
 
 
 async def keep_registered(api: Api, settings: Settings) -> None:
@@ -67,8 +66,9 @@ async def _report(
     lines = []
     api = Api(settings)
     try:
-        async for ok, key, values in checks(api, settings):
-            lines.append((ok, plain(language, key, **values)))
+        async with _answering_tests(settings):
+            async for ok, key, values in checks(api, settings):
+                lines.append((ok, plain(language, key, **values)))
     except Fault as fault:
         key = "line.bad_token" if fault.status == 401 else "line.unreachable"
         lines.append((False, plain(language, key, why=fault)))
@@ -96,15 +96,24 @@ async def _check_channel(api: Api, settings: Settings) -> AsyncIterator[Finding]
         yield await _test(api, address, active, settings)
 
 
+async def _try_address(api: Api, settings: Settings) -> AsyncIterator[Finding]:
+    """A mistyped address must not take the place of one that works."""
+    before, _ = await _registered(api)
+    findings = [finding async for finding in _register(api, settings)]
+    if before and not all(ok for ok, _, _ in findings):
+        await _point_at(api, before)
+        del findings[:-1]
+    for finding in findings:
+        yield finding
+
+
 async def _register(api: Api, settings: Settings) -> AsyncIterator[Finding]:
     address = _wanted(settings)
     if not settings.public_url:
         yield False, "line.no_webhook", {}
         return
     try:
-        await api.call(
-            "set_webhook_endpoint", SetWebhookEndpointRequest.construct(endpoint=address)
-        )
+        await _point_at(api, address)
     except Fault as fault:
         if fault.status != 400:
             raise
@@ -112,6 +121,10 @@ async def _register(api: Api, settings: Settings) -> AsyncIterator[Finding]:
         return
     yield True, "line.registered", {"address": address}
     yield await _test(api, address, (await _registered(api))[1], settings)
+
+
+async def _point_at(api: Api, address: str) -> None:
+    await api.call("set_webhook_endpoint", SetWebhookEndpointRequest.construct(endpoint=address))
 
 
 async def _test(api: Api, address: str, active: bool, settings: Settings) -> Finding:
