@@ -23,6 +23,7 @@ from adapters.local_model.diagnosis import diagnose
 from bot.chat import Problem
 from bot.locales import LANGUAGES, plain
 from bot.settings import Settings, load_settings
+from tests.standins.claude import Claude
 
 KEY = "sk-ant-api03-not-a-real-key"
 OTHER_PROCESS = """
@@ -265,6 +266,17 @@ async def test_diagnosis_tells_a_bad_key_from_a_stopped_server(home):
         assert not good and "refused the key" in text
     [(good, text)] = await findings(KEY)
     assert not good and "Is it running?" in text and "host.docker.internal" in text
+
+
+@pytest.mark.parametrize(
+    ("path", "key", "hint"), [("", "", "answers"), ("", "x", "refused the key"), ("/v1", "", "/v1")]
+)
+async def test_diagnosis_checks_a_server_that_lists_no_models(home, path, key, hint):
+    async with Claude() as model:
+        key = model.env()["ANTHROPIC_API_KEY"] + key
+        settings = Settings(home=home, anthropic_base_url=model.url + path, anthropic_api_key=key)
+        [(good, text)] = await diagnose(settings, "en")
+    assert hint in text and good == (hint == "answers") and not model.requests
 
 
 @pytest.mark.real_model

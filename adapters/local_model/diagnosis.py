@@ -1,5 +1,6 @@
 """Checks of the model for `heedful doctor` and `heedful setup`. They cost and download nothing."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -39,12 +40,11 @@ async def _remote(client: "AsyncAnthropic", model: str, language: str) -> tuple[
     address = urlsplit(str(client.base_url))
     server = address.netloc.rpartition("@")[2]  # An address may carry a password.
     try:
-        await client.models.retrieve(model, timeout=10)
-        key = "connected"
+        key = await _look_for(client, model)
     except (anthropic.AuthenticationError, anthropic.PermissionDeniedError):
         key = "bad_key"
-    except anthropic.NotFoundError:  # Other servers need not list their models.
-        key = "unknown_model" if address.hostname == "api.anthropic.com" else "reached"
+    except anthropic.NotFoundError:
+        key = "no_messages"
     except anthropic.APIStatusError as error:
         return False, plain(language, "local.failing", server=server, status=error.status_code)
     except anthropic.APIConnectionError:
@@ -52,3 +52,20 @@ async def _remote(client: "AsyncAnthropic", model: str, language: str) -> tuple[
     return key in ("connected", "reached"), plain(
         language, f"local.{key}", server=server, name=model
     )
+
+
+async def _look_for(client: "AsyncAnthropic", model: str) -> str:
+    import anthropic
+
+    with suppress(anthropic.NotFoundError):
+        await client.models.retrieve(model, timeout=10)
+        return "connected"
+    if client.base_url.host == "api.anthropic.com":
+        return "unknown_model"
+    # Other servers need not list their models. An empty request is free, and tries address and key.
+    try:
+        await client.post("/v1/messages", cast_to=object, body={}, options={"timeout": 10})
+    except anthropic.APIStatusError as error:
+        if error.status_code in (401, 403, 404):
+            raise
+    return "reached"

@@ -115,6 +115,8 @@ class Claude:
                 http.headers.get("authorization", "")[7:],
             ):
                 return _error(Fail(401, "authentication_error"))
+            if not body:  # How the doctor tries a key.
+                return _error(Fail(400, "invalid_request_error"))
             if fault := self.fault(body):
                 self.refusals.append(fault)
                 return _error(Fail(400, "invalid_request_error"), fault)
