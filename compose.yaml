@@ -3,7 +3,7 @@ services:
     build: .
     init: true
     restart: unless-stopped
-    # Settings may come from a .env beside this file, or from: docker compose run --rm heedful setup
+    # Settings may come from a .env beside this file, or from `setup`: see docs/docker.md.
     env_file:
       - path: .env
         required: false
