@@ -29,6 +29,8 @@ def test_kind_in_either_script(kind, message):
         ("redo, too long", "too long", ""),
         ("redo it but shorter", "but shorter", ""),
         ("太長了 重寫", "太長了", ""),
+        ("太長了重寫", "太長了", ""),
+        ("不行，照我給的大綱重寫", "照我給的大綱重寫", ""),
         ("redo just the title", "", "title"),
         ("redo, just the title", "", "title"),
         ("redo the title, it's too long", "it's too long", "title"),
@@ -54,6 +56,9 @@ def test_a_redo_keeps_its_reason_and_part(message, reason, part):
         "from now on max 3 sentences",
         "以後不要用表情符號",
         "以後回答不要超過三句話",
+        "From now on do the weekly report in these steps: pull the numbers, list three risks.",
+        "From now on write reports in these steps:\n1. Pull the numbers\n2. List three risks",
+        "Don't sign my emails 'Best'. Ever.",
     ],
 )
 def test_a_plain_instruction_can_be_saved_as_said(message):
@@ -78,6 +83,7 @@ def test_anything_less_clear_is_not(message):
     [
         ("Never use emoji. Where is Lima?", "Never use emoji.", "Where is Lima?"),
         ("以後不要用表情符號，幫我寫一篇貼文", "以後不要用表情符號", "幫我寫一篇貼文"),
+        ("以後不要用表情符號：幫我寫一篇貼文", "以後不要用表情符號", "幫我寫一篇貼文"),
         ("重做，以後不要用表情符號", "以後不要用表情符號", "重做"),
         ("from now on no emoji, try again", "from now on no emoji", "try again"),
     ],

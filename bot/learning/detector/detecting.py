@@ -1,9 +1,9 @@
 """The three kinds of correction, tried in turn."""
 
-from bot.learning.detector.clauses import read
+from bot.learning.detector.clauses import flat, read
 from bot.learning.detector.fix import find_fix
 from bot.learning.detector.redo import find_redo
-from bot.learning.detector.roles import is_task
+from bot.learning.detector.roles import ATTRIBUTION, is_task
 from bot.learning.detector.signal import Signal
 from bot.learning.detector.standing import find_standing
 
@@ -11,6 +11,8 @@ from bot.learning.detector.standing import find_standing
 def detect(message: str) -> Signal | None:
     """The correction that a message makes, if its wording leaves no doubt."""
     sentences = read(message)
+    if any(ATTRIBUTION.regex.search(clause.text) for clause in flat(sentences)[1:]):
+        return None
     return (
         find_standing(message, sentences)
         or find_redo(message, sentences)

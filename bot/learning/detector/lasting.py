@@ -1,7 +1,7 @@
 """Finding the clause of a sentence that gives a lasting instruction."""
 
 from bot.learning.detector.clauses import LEAD, MASK, Clause, Sentence, text_of
-from bot.learning.detector.markers import FROM_NOW_ON, LATER, REMEMBER
+from bot.learning.detector.markers import FROM_NOW_ON, LATER, RECURRING, REMEMBER
 from bot.learning.detector.objections import TOLD_YOU
 from bot.learning.detector.one_offs import is_one_off
 from bot.learning.detector.orders import (
@@ -16,9 +16,11 @@ from bot.learning.detector.orders import (
     RELAPSE,
     RESOLUTION,
     SITUATION,
+    SUBJECT,
+    UNCLEAR,
     WORDING,
 )
-from bot.learning.detector.roles import REPORTED, REQUEST, is_aside, is_question
+from bot.learning.detector.roles import REPORTED, REQUEST, is_aside, is_question, wants_answer
 from bot.learning.detector.subjects import STYLE, is_about_replies
 
 
@@ -37,7 +39,7 @@ def lasting_clause(sentence: Sentence, *, alone: bool) -> tuple[int, bool] | Non
                 return found
         if alone and BAN.regex.match(clause.text) and not clause.asks:
             return i, False
-    return None
+    return None if one_off else _recurring(sentence)
 
 
 def _instructs(text: str) -> bool:
@@ -67,6 +69,20 @@ def _situational(sentence: Sentence, i: int) -> tuple[int, bool] | None:
     return (at, False) if orders and meant else None
 
 
+def _recurring(sentence: Sentence) -> tuple[int, bool] | None:
+    """An order about the replies with "always" or "every time" somewhere in it."""
+    text = text_of(sentence)
+    if any(map(wants_answer, sentence)) or not (
+        is_about_replies(text) or UNCLEAR.regex.search(text)
+    ):
+        return None
+    for i, clause in enumerate(sentence):
+        if RECURRING.regex.search(clause.text) and not SUBJECT.regex.search(clause.text):
+            near = sentence[max(i - 1, 0) : i + 1]
+            return (i, False) if any(_instructs(c.text) for c in near) else None
+    return None
+
+
 def _repeated(sentence: Sentence, i: int) -> tuple[int, bool] | None:
     """An instruction that is being given again: "I told you, no emoji"."""
     text = sentence[i].text
@@ -87,7 +103,7 @@ def _remembered(sentence: Sentence, i: int) -> tuple[int, bool] | None:
     if not (marker := REMEMBER.regex.match(sentence[i].text)):
         return None
     rest = sentence[i].text[marker.end() :].strip()
-    near = {j: c.text for j, c in enumerate(sentence) if i - 1 <= j <= i + 2} | {i: rest}
+    near = {j: c.text for j, c in enumerate(sentence) if abs(j - i) <= 2} | {i: rest}
     for j, said in near.items():
         worded = _instructs(said) or WORDING.regex.search(said)
         if worded and is_about_replies(said) and not is_question(sentence[j]):
@@ -109,7 +125,9 @@ def _marked(sentence: Sentence, i: int) -> tuple[int, bool] | None:
         if j > i and states and not spelled_out and REQUEST.regex.match(clause.text):
             return None
         if _instructs(_unmarked(clause)):
-            about = is_about_replies(f"{text},{clause.text}")
+            about = is_about_replies(
+                f"{text},{clause.text}" if _unmarked(sentence[i]) else text_of(sentence)
+            )
             if about or ADDRESSED.regex.search(clause.text) or FROM_NOW_ON.regex.search(text):
                 return max(i, j), about
     if len(sentence) - i <= 2 and STYLE.regex.search(text):

@@ -41,9 +41,9 @@ REJECTION = Phrases(r"""
 """)
 # Words of displeasure anywhere in a clause: too loose alone, but they make "another one" a redo.
 DISPLEASURE = Phrases(r"""
-    \b(?:meh|nah|nope|awful|terrible|horrible|(?<!not )bad|worse|useless|boring|bland|lame|cringe\w*|rubbish|garbage|trash|mess|sucks|hate|harder|too \w+)\b
-    (?:\bnot|n'?t) (?:really |quite |very )?(?:like|love|feeling|work|good|great|it|right|what|happy|a fan)|👎
-    不太?(?:行|好|对|优|ok|满意|喜欢|合适|适合|够|自然|通顺|能用)|不是[这我]|不要了|作废|没法用|烂|差|怪|难[看懂听]|无聊|普通|太(?![好棒赞强厉感谢])
+    \b(?:meh|nah|nope|awful|terrible|horrible|(?<!not )bad|worse|useless|boring|bland|lame|cringe\w*|rubbish|garbage|trash|mess|sucks|hate|harder|way off|robotic|generic|none of|neither|(?<!not )too (?!good|funny|cute|cool|true)\w+)\b
+    (?:\bnot|n'?t) (?:really |quite |very )?(?:like|love|feeling|work|good|great|it|right|what|even close|happy|a fan)|👎
+    不太?(?:行|好|对|优|ok|满意|喜欢|合适|适合|够|自然|通顺|能用)|不是[这我]|什么(?:玩意|鬼|啦)|不要了|打掉|删[了掉]|不算|没意思|没感觉|不像|跑题|离题|偏了|乱七八糟|作废|没法用|烂|差|怪|难[看懂听]|无聊|普通|太(?![好棒赞强厉感谢])
 """)
 # Having to say it again: of an instruction it is a standing one, of a fact it is a fix.
 TOLD_YOU = Phrases(r"""

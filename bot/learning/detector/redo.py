@@ -11,7 +11,9 @@ from bot.learning.detector.restarts import (
     NUMBERED_PART,
     ONLY,
     ORDINALS,
+    PRONOUN,
     REDO,
+    REDO_WITHIN,
 )
 from bot.learning.detector.roles import is_aside, is_question, is_remark, split_off_request
 from bot.learning.detector.signal import Signal
@@ -62,18 +64,26 @@ def _redo_command(
     text = re.sub(rf"{PARTICLES}吗?$", "", clause.text)
     if command := REDO.regex.fullmatch(text):
         return command
-    displeased = any(DISPLEASURE.regex.search(c.text) for c in before)
-    if command := REDO.regex.match(text):
-        # After a complaint it may name the work; but 重新 alone also begins 重新启动.
-        names_work = displeased and command[0].startswith(("redo", "重")) and command[0] != "重新"
-        if names_work or CONSTRAINT.regex.match(text[command.end() :].strip()):
-            return command
-    objected = displeased or any(objects(c) or REJECTION.regex.match(c.text) for c in before)
-    if objected and (command := ANOTHER.regex.fullmatch(text)):
+    command = REDO.regex.match(text)
+    if command and CONSTRAINT.regex.match(text[command.end() :].strip()):
         return command
+    objected = any(map(_rejects, before))
     alone = not any(c.text for c in before + after) and "呢" not in clause.text
     last = text.startswith(("rewrite", "换")) and not any(c.text for c in after)
-    return BARE_REDO.regex.fullmatch(text) if objected or alone or last else None
+    explained = any(map(_rejects, after[:1]))
+    if (objected or explained or alone or last) and (command := BARE_REDO.regex.fullmatch(text)):
+        return command
+    if objected and (command := ANOTHER.regex.fullmatch(text)):
+        return command
+    says_so = objected or DISPLEASURE.regex.match(PRONOUN.regex.sub("", text, count=1))
+    return REDO_WITHIN.regex.match(text) if says_so and not is_question(clause) else None
+
+
+def _rejects(clause: Clause) -> bool:
+    displeased = DISPLEASURE.regex.search(clause.text) and not clause.text.startswith(
+        ("my ", "我的")
+    )
+    return bool(displeased or objects(clause) or REJECTION.regex.match(clause.text))
 
 
 def _part(text: str) -> str:

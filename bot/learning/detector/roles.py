@@ -19,6 +19,10 @@ REPORTED = Phrases(r"""
     (?:他|她|们|妈|爸|板|师|管|生|友|事|户|婆|公|东|理|监|导|方|长|家|哥|姐)(?:都|总是|常|一直|又|刚)?(?:(?:跟|对|和)我)?(?:说|讲|叫我|要我|告诉我)
     (?:跟|对|告诉|提醒)(?:他|她)|怎么(?:说|讲|翻)|(?:是什么|啥)意思|这句话?|造句|(?:显示|提示|跳出|弹出)$
 """)
+# Words that hand over the whole message.
+ATTRIBUTION = Phrases(r"""
+    \bwho (?:said|wrote|sang)\b|\b(?:he|she|they|the \w+) (?:said|says|told (?:me|us))$|谁[说写唱]的$
+""")
 # Something that happened elsewhere, so a "try again" after it is not said to Heedful.
 NARRATION = Phrases(r"""
     ^(?:if|when|step|error)\b|\b(?:failed|timed out|error|he|she)\b|如果|要是|的话|失败|错误|异常|超时|繁忙|[他她]|^(?:小孩|孩子|学生)
@@ -34,12 +38,12 @@ VERB = Phrases(r"""
     (?:apologi[sz]e|assume|treat|remember|prefer|default|lead|get|greet|repeat|bold|capitali[sz]e|number)\b
     (?:wrap|quote|link|round|remind|offer|confirm|double.check|swear|guess|open|close|try|sound|act|attach)\b
     (?:bring|pad|hedge|lecture|preface|highlight|specify|state|label|sort|group|name|run|follow|match|exclude|remove|ditch|lose|append|display|present|print|note)\b
-    (?:do|book|schedule|cc|copy|share|save|delete|change|edit|rewrite|invent|fabricate|extract|verify|test|proofread|search|read|draft|create|generate|output|return|prefix|tag|mark|flag|warn|correct|fix|abbreviate|shorten|split|break|separate|indent|italici[sz]e|underline|space|double.space|order|rank|compare|calculate|count|define|describe|point|reference|credit|thank|praise|compliment|pick|choose|prioriti[sz]e|consider|focus|stay|wait|ping|notify|message|email|post|publish|touch|reveal|disclose|insert|replace|swap|set|plan|pretend|speculate|sugar.?coat|talk)\b
+    (?:do|book|schedule|cc|copy|share|save|delete|change|edit|rewrite|invent|fabricate|extract|verify|test|proofread|search|read|draft|create|generate|output|return|prefix|tag|mark|flag|warn|correct|fix|abbreviate|shorten|split|break|separate|indent|italici[sz]e|underline|space|double.space|order|rank|compare|calculate|count|define|describe|point|reference|credit|thank|praise|compliment|pick|choose|prioriti[sz]e|consider|focus|stay|wait|ping|notify|message|email|post|publish|touch|reveal|disclose|insert|replace|swap|set|plan|pretend|rely|speculate|sugar.?coat|talk)\b
 """)
 QUESTION = Phrases(r"""
     ^(?:what|who|where|which|why|how|when (?:is|are|do|does|did|will|should|can))\b
     ^(?:is|are|was|does|did|should|shall|will|would|can|could|do (?:i|you|we|they))\b
-    \?|怎么|怎样|如何|为什么|为何|什么(?!都|的)|哪|多少|是否|是不是|会不会|要不要|该不该|有没有|[吗呢]$
+    \?|怎么|怎样|如何|为什么|为何|什么(?!都|的|玩意|鬼|啦)|哪|多少|是否|是不是|会不会|要不要|该不该|有没有|[吗呢]$
 """)
 POLITE = Phrases(rf"""
     ^{COULD_YOU}(?:not |stop |quit |always |never |avoid |不要|别|都|少|再|只|用|直接|{VERB}(?! me\b))

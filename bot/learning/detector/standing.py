@@ -4,11 +4,11 @@ import re
 
 from bot.learning.detector.clauses import MASK, Clause, Sentence, as_said, flat, own_words, text_of
 from bot.learning.detector.lasting import lasting_clause
-from bot.learning.detector.markers import LATER
+from bot.learning.detector.markers import LATER, REMEMBER
 from bot.learning.detector.one_offs import is_one_off
 from bot.learning.detector.orders import SITUATION, UNCLEAR
 from bot.learning.detector.restarts import REDO
-from bot.learning.detector.roles import adjusts, is_question, is_remark, split_off_request
+from bot.learning.detector.roles import adjusts, is_aside, is_question, is_remark, split_off_request
 from bot.learning.detector.signal import Signal
 from bot.learning.detector.subjects import LONGEST_TERM
 from knowledge.checks import derive
@@ -18,6 +18,7 @@ _LIST = re.compile(r"[:：] *(?:\r?\n|1[.)、])")
 
 
 def find_standing(message: str, sentences: list[Sentence]) -> Signal | None:
+    sentences = _with_afterthoughts(sentences)
     alone = sum(c.text not in ("", "ever") for c in flat(sentences)) == 1
     for i, sentence in enumerate(sentences):
         if not (found := lasting_clause(sentence, alone=alone)):
@@ -32,12 +33,26 @@ def find_standing(message: str, sentences: list[Sentence]) -> Signal | None:
             rule, later = rule + later[0], later[1:]
         earlier = flat(sentences[:i]) + sentence[: sentence.index(rule[0])]
         rest = _rest(message, earlier, after + flat(later))
-        if rest and not certain:
+        marked = LATER.regex.search(text_of(rule))
+        others = earlier + after + flat(later)
+        if rest and not certain and not (marked and all(map(is_aside, others))):
             return None
         instruction = as_said(message, rule)
-        certain |= bool(LATER.regex.search(text_of(rule)) and derive(instruction))
+        certain |= bool(marked and derive(instruction))
         return Signal("standing", instruction, rest, clear=certain and _is_clear(instruction))
     return None
+
+
+def _with_afterthoughts(sentences: list[Sentence]) -> list[Sentence]:
+    """A bare "Ever." or "Remember that." belongs to the sentence before it."""
+    joined: list[Sentence] = []
+    for sentence in sentences:
+        text = text_of(sentence)
+        if joined and (LATER.regex.fullmatch(text) or REMEMBER.regex.fullmatch(text)):
+            joined[-1] = joined[-1] + sentence
+        else:
+            joined.append(sentence)
+    return joined
 
 
 def _rule_around(sentence: Sentence, at: int) -> tuple[list[Clause], list[Clause]]:
@@ -54,7 +69,8 @@ def _rule_around(sentence: Sentence, at: int) -> tuple[list[Clause], list[Clause
 
 def _has_steps(rule: list[Clause]) -> bool:
     """After "do the report like this:" or "when I say go,", a request is a step of the rule."""
-    introduced = any(c.introduces and LATER.regex.sub("", c.text).strip() for c in rule)
+    leads = (LATER.regex.sub("", c.text).strip() for c in rule if c.introduces)
+    introduced = any(lead and not derive(lead) for lead in leads)
     return introduced or any(SITUATION.regex.match(c.text) for c in rule[:2])
 
 
