@@ -30,14 +30,8 @@ class Bot:
         return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
 
     def memory(self):
-        return (
-            int(
-                re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[
-                    1
-                ]
-            )
-            / 1024
-        )
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024
 
     async def turn(self, user):
         """Seconds from a message to its answer."""

@@ -7,15 +7,22 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks import large_home
+from aiohttp import ClientSession, CookieJar
+from mcp import Client, StdioServerParameters
+
+from benchmarks import jobs, large_home
 from benchmarks.serving import HEEDFUL, heedful, serving, table
 from tests.home import stage_named
 from tests.standins.claude import Claude
+from tests.standins.website import Website
 
+SIZES = ("new", "large")
 WORD = large_home.WORDS[101]
 PIPE = asyncio.subprocess.PIPE
 # What is said in a chat, and a word of the answer.
@@ -35,7 +42,7 @@ FEATURES = {
     "/forget": ("/forget locker", "Forgotten"),
 }
 COMMANDS = (["--help"], ["rules"], ["search", WORD], ["review", "--json"], ["lint"], ["evolve"])
-PAGES = ("", "rules", "decisions", "notes", "lint", "spending")
+PAGES = ("/", "/rules", "/decisions", "/memory", f"/search?q={WORD}", "/lint", "/spending")
 
 
 async def platforms(homes):
@@ -49,7 +56,7 @@ async def platforms(homes):
 
 async def features(homes):
     columns = {}
-    for size in ("new", "large"):
+    for size in SIZES:
         with homes.copy(size) as home:
             async with serving(stage_named("telegram"), heedful(home)) as bot:
                 await bot.turn(user := bot.stage.user(1))
@@ -60,71 +67,74 @@ async def features(homes):
 
 
 async def commands(homes):
-    async def run(home, arguments, typed=b"", **env):
-        start = time.perf_counter()
-        process = await _start(home, *arguments, **env)
-        await process.communicate(typed)
-        return 1000 * (time.perf_counter() - start)
-
     columns = {}
-    for size in ("new", "large"):
+    for size in SIZES:
         with homes.copy(size) as home:
-            times = {
-                f"heedful {c[0]}": median([await run(home, c) for _ in range(3)]) for c in COMMANDS
-            }
+            times = {f"heedful {c[0]}": await _median(_run, home, *c) for c in COMMANDS}
             async with Claude() as model:
-                one, many = [await run(home, [], b"Hello\n" * n, **model.env()) for n in (1, 101)]
+                chat = partial(_timed, _run, home, **model.env())
+                one, many = [await chat(typed=b"Hello\n" * n) for n in (1, 1, 201)][1:]
         columns[f"CLI, {size}, ms"] = times | {
             "Terminal: start and one answer": one,
-            "Terminal: each further turn": (many - one) / 100,
+            "Terminal: each further turn": (many - one) / 200,
         }
     return columns
 
 
 async def dashboard(homes):
-    from aiohttp import ClientSession, CookieJar
-
     columns = {}
-    for size in ("new", "large"):
+    for size in SIZES:
         with homes.copy(size) as home:
-            process = await _start(home, "web", "--port", "0")
-            try:
-                while not (
-                    link := re.search(
-                        r"(http://[^/]+/)\S+", (await process.stdout.readline()).decode()
-                    )
-                ):
-                    assert not process.stdout.at_eof()
-                async with ClientSession(
-                    cookie_jar=CookieJar(unsafe=True), raise_for_status=True
-                ) as web:
-                    await web.get(link[0])
-                    times = {
-                        f"/{page}": await _median(lambda p=page, at=link[1]: _get(web, at + p))
-                        for page in PAGES
-                    }
-            finally:
-                process.kill()
-                await process.wait()
+            async with _dashboard(home) as visit:
+                times = {"/, first": await _timed(visit, "/")}
+                times |= {page.partition("?")[0]: await _median(visit, page) for page in PAGES}
         columns[f"dashboard, {size}, ms"] = times
     return columns
 
 
 async def mcp(homes):
-    from mcp import Client, StdioServerParameters
-
     columns = {}
-    for size in ("new", "large"):
+    for size in SIZES:
         with homes.copy(size) as home:
             server = StdioServerParameters(
                 command=HEEDFUL, args=["mcp"], env={"HEEDFUL_HOME": str(home)}
             )
             async with Client(server) as client:
                 columns[f"MCP, {size}, ms"] = {
-                    "rules": await _median(lambda: client.call_tool("rules", {})),
-                    "search": await _median(lambda: client.call_tool("search", {"query": WORD})),
+                    "rules": await _median(client.call_tool, "rules", {}),
+                    "search": await _median(client.call_tool, "search", {"query": WORD}),
                 }
     return columns
+
+
+async def lint(homes):
+    times = {}
+    for notes in (500, 5000, 10_000):
+        with homes.copy("new") as home:
+            jobs.fill(Path(home), notes)
+            times[f"{notes:,} notes"] = await _median(_run, home, "lint")
+    return {"heedful lint, ms": times}
+
+
+async def feeds(homes):
+    with homes.copy("new") as home:
+        async with Website() as site:
+            addresses = [site.put(f"/{n}", _feed(n, 0)) for n in range(40)]
+            env = {"HEEDFUL_PRIVATE_HOSTS": site.host}
+            for address in addresses:
+                await _run(home, "sense", "add", address, **env)
+            for n in range(40):
+                site.put(f"/{n}", _feed(n, 50))
+            polls = ("40 feeds of 50 new items", "Again, with nothing new")
+            times = {name: await _timed(_run, home, "sense", **env) for name in polls}
+    return {"heedful sense, ms": times}
+
+
+def _feed(number, items):
+    item = "<item><guid>urn:{}</guid><title>{}</title><description>{}</description></item>"
+    prose = large_home.prose
+    posts = "".join(item.format(f"{number}:{n}", prose(8), prose(60)) for n in range(items))
+    return f'<rss version="2.0"><channel><title>Blog {number}</title>{posts}</channel></rss>'
 
 
 class Homes:
@@ -148,21 +158,43 @@ async def _start(home, *arguments, **env):
     )
 
 
-async def _get(web, address):
-    await (await web.get(address)).read()
+async def _run(home, *arguments, typed=b"", **env):
+    process = await _start(home, *arguments, **env)
+    await process.communicate(typed)
+    assert process.returncode == 0, arguments
 
 
-async def _median(action):
-    times = []
-    for _ in range(5):
-        start = time.perf_counter()
-        await action()
-        times.append(1000 * (time.perf_counter() - start))
-    return median(times)
+@asynccontextmanager
+async def _dashboard(home):
+    async def visit(page):
+        await (await browser.get(link[1] + page)).read()
+
+    process = await _start(home, "web")
+    try:
+        async for line in process.stdout:
+            if link := re.search(r"(http://[^/]+)\S+", line.decode()):
+                break
+        jar = CookieJar(unsafe=True)  # Its address is a number.
+        async with ClientSession(cookie_jar=jar, raise_for_status=True) as browser:
+            await browser.get(link[0], allow_redirects=False)
+            yield visit
+    finally:
+        process.kill()
+        await process.wait()
+
+
+async def _timed(action, *arguments, **options):
+    start = time.perf_counter()
+    await action(*arguments, **options)
+    return 1000 * (time.perf_counter() - start)
+
+
+async def _median(action, *arguments):
+    return median([await _timed(action, *arguments) for _ in range(5)])
 
 
 async def main(folder, names):
-    parts = {part.__name__: part for part in (platforms, features, commands, dashboard, mcp)}
+    parts = {p.__name__: p for p in (platforms, features, commands, dashboard, mcp, lint, feeds)}
     await large_home.build(folder / "large")
     for name in names or parts:
         table(await parts[name](Homes(folder)))

@@ -42,10 +42,8 @@ def offer(core: Core, decision: Decision, read: Reader | None = None) -> Decisio
     if known := db.decisions.first("subject = ? AND state != 'stale'", decision.subject):
         if known.state != "open":
             return None
-        if _stands(
-            known, read or reader(core)
-        ):  # Its wording stays as it was shown, or as it was edited.
-            return known
+        if _stands(known, read or reader(core)):
+            return known  # Its wording stays as it was shown, or as it was edited.
         db.decisions.update(known, state="stale")
     decision.id, decision.at = new_id("d"), time.time()
     db.decisions.add(decision)
