@@ -8,7 +8,6 @@ from functools import cache, lru_cache
 from itertools import chain, combinations, islice
 
 from knowledge.bullets import ME
-from knowledge.checks import derive
 from knowledge.duplicates import merges
 from knowledge.edits import Edit
 from knowledge.findings import Finding, about
@@ -54,9 +53,11 @@ def incomplete(space: Space, today: date) -> Iterator[Finding]:
     for rule in space.rules:
         if not rule.created:
             day = min(today, space.saved_on(rule), *rule.confirmed, *rule.held)
-            checks = rule.checks or derive(rule.text)
-            added = f", checks: {[c.spec() for c in checks]}" if checks != rule.checks else ""
-            edit = Edit(rule, rule.but(created=day, checks=checks))
+            worded = rule.reworded(rule.text)  # A check comes with the conditions that limit it.
+            worded = worded.but(when=rule.when or worded.when, unless=rule.unless or worded.unless)
+            checks = () if rule.checks else [check.spec() for check in worded.checks]
+            edit = Edit(rule, (worded if checks else rule).but(created=day, grade=rule.grade))
+            added = f", checks: {checks}" if checks else ""
             yield about(space, rule, "green", "incomplete", f"created: {day}{added}", edit)
     for note in space.notes:
         missing: dict[str, object] = {} if note.type else {"type": _likely_type(note)}

@@ -10,7 +10,6 @@ from bot.learning.proposing import MAX_WAITING
 from bot.memory import recall, tombstones
 from bot.records import Details, Event
 from bot.scene import Scene
-from knowledge.checks import derive
 from knowledge.edits import AnyEntry, Edit
 from knowledge.entries import Entry, one_line
 from knowledge.importing import Said, Skipped, read
@@ -99,6 +98,6 @@ def _proposals(scene: Scene, messages: list[Said], entries: list[Entry]) -> list
         text = clean(signal.instruction) if signal and signal.kind == "standing" else ""
         if 0 < len(text) <= MAX_LENGTH and all(likeness(text, r.text) < 0.7 for r in known + new):
             quote = f'{scene.local(said.time).date()} "{text}" ({said.speaker}, {said.chat})'
-            rule = Rule.new(scene.space, text, status="proposed", grade="C", checks=derive(text))
+            rule = Rule.new(scene.space, text).reworded(text).but(status="proposed", grade="C")
             new.append(rule.but(created=scene.today, evidence=(one_line(quote),)))
     return new

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from knowledge.bullets import THREADS, Bullet
-from knowledge.checks import derive
+from knowledge.checks import derive, situation
 from knowledge.duplicates import gist
 from knowledge.edits import AnyEntry
 from knowledge.entries import digest, file_name, one_line
@@ -69,6 +69,8 @@ class Finds:
             title = file_name(text[:40] + " " + digest(text)[:4])
             self.note(title, text, type="feedback")
             text = f"{text[: MAX_LENGTH - 70]}… [[{title}]]"
+        stated = zip(("when", "unless"), ("", "") if whole else situation(text), strict=True)
+        fields |= {name: fields.get(name) or condition for name, condition in stated}
         fields = {"grade": "B", "created": self.today, "checks": derive(text), **fields}
         if fields.get("topic"):
             fields["topic"] = self._topic(fields["topic"])
@@ -127,7 +129,8 @@ class Finds:
 def _id(entry: object) -> str:
     match entry:
         case Rule():
-            scope = (fold(entry.topic), entry.when, entry.unless, entry.platform, entry.person)
+            added = ("" if c in entry.text else c for c in (entry.when, entry.unless))
+            scope = (fold(entry.topic), *added, entry.platform, entry.person)
             return f"r-{digest(gist(entry.text), scope)}"
         case Bullet():
             return f"{'t' if entry.file.lower() == THREADS else 'f'}-{digest(gist(entry.text))}"

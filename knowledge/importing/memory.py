@@ -95,7 +95,7 @@ def _rows(table: list[str]) -> Iterator[str]:
 
 def _feedback(finds: Finds, title: str, header: Header) -> None:
     """The rule comes first. Its reason is evidence; whatever will not fit stays in a note."""
-    body = "\n".join(header.body)
+    body = "\n".join(header.body).replace("\xa0", " ")
     first, *labelled = re.split(r"(?im)^\W*(why|how to apply)\b[*:： ]*[*:：][* ]*", body)
     parts = {"why": "", "how to apply": ""}
     for label, value in zip(labelled[::2], labelled[1::2], strict=True):

@@ -15,6 +15,7 @@ _BLANK = (
 )
 _PLACEHOLDER = re.compile(rf"(?:[^:]{{1,40}}: ?)?{_BLANK}")
 _FRESH_LINE = re.compile(r"\*\*|[\[［@]|\w{1,12}[:：]")
+_EXCEPTION = re.compile(r"\W*(?:(?:except(?:ions?)?|unless|but)\b|除[非了]|例外|但|不过)")
 _ABOUT_ITSELF = re.compile(
     r"\bthis (?:file|document) (?:is|provides|stores|contains|holds|records|tracks|lists)\b"
     r"|\b(?:edit|update) this (?:file|as you)|^information about the user"
@@ -72,13 +73,20 @@ def outline(lines: list[str]) -> Iterator[Statement]:
 
 
 def _paragraphs(lines: list[str]) -> Iterator[Block]:
-    """Wrapped lines of prose are joined; fields, dated lines and numbered rules are not."""
+    """Wrapped lines of prose are joined; fields, dated lines and numbered rules are not.
+
+    So is an exception nested under its rule, since apart they would both be wrong.
+    """
     last = None
     for block in blocks(lines):
         wrapped = block.kind == "prose" and not _FRESH_LINE.match(block.text)
         if wrapped and last and last.kind == "prose" and last.span.stop == block.span.start:
             span = range(last.span.start, block.span.stop)
             last = Block("prose", span, f"{last.text} {block.text}")
+            continue
+        if last and 0 <= _depth(last) < _depth(block) and _is_exception(last, block):
+            span = range(last.span.start, block.span.stop)
+            last = last._replace(span=span, text=f"{last.text.rstrip('.。;；')}, {block.text}")
             continue
         if last:
             yield last
@@ -90,6 +98,10 @@ def _paragraphs(lines: list[str]) -> Iterator[Block]:
 def _depth(block: Block) -> int:
     marker = block.marker.expandtabs(4)
     return len(marker) - len(marker.lstrip()) if block.kind == "item" else -1
+
+
+def _is_exception(parent: Block, child: Block) -> bool:
+    return bool(_EXCEPTION.match(fold(child.text))) and not parent.text.endswith((":", "："))
 
 
 def _is_label(block: Block, text: str) -> bool:

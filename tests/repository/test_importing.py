@@ -136,6 +136,20 @@ def test_instructions_follow_includes_and_keep_the_rest_as_a_note(owner, importe
     assert reasons(found) == [("CLAUDE.md", "outside"), ("CLAUDE.md", "missing")]
 
 
+@pytest.mark.parametrize(
+    ("text", "unless"),
+    [
+        ("- No emoji unless I use them first", "I use them first"),
+        ("- Never use emoji.\n  - Except in birthday cards", "in birthday cards"),
+        ("- 不要用表情符號。\n  - 除非我先用", "我先用"),
+    ],
+)
+def test_a_rule_keeps_its_exception(owner, imported, text, unless):
+    imported({"CLAUDE.md": text})
+    [rule] = owner.space.rules
+    assert (rule.checks, rule.unless) == ((Check("no_emoji"),), unless)
+
+
 def test_a_profile_yields_only_what_was_filled_in(owner, imported):
     text = f"""# User
 This file holds what is known.

@@ -193,6 +193,13 @@ def test_what_only_looks_alike_or_is_protected_is_left_alone(owner):
     assert dream(owner.space, owner.today) == []
 
 
+def test_a_completed_rule_keeps_its_exception(owner):
+    owner.save("rules/plain.md", "No emoji unless I use them first.")
+    dreamed(owner)
+    [done] = owner.space.rules
+    assert (done.checks, done.unless) == ((Check("no_emoji"),), "I use them first")
+
+
 def test_no_plan_retires_a_rule_about_the_user(owner):
     strong = rule("A", confirmed=(RECENT, owner.today))
     owner.add(strong, rule("B", conflicts=(strong.id,)), rule("C", created=OLD))
