@@ -41,7 +41,7 @@ _AROUND = f"(total |总)?({_PIECE}|内容)? ?({{}})( count|次?数量?|量)?"
 _TOTAL = re.compile(
     r"((grand |sub)?totals?|sum|average|[合总小]计|[总合]和|汇总|平均值?):?( ?\(.*\))?"
 )
-_BLANK = re.compile(r"|[-–—/]+|#?n/?a|nan|null|none|无|無", re.IGNORECASE)
+_BLANK = re.compile(r"|[-–—/]+|#?n/?a|#div/0!|nan|null|none|无|無", re.IGNORECASE)
 Rows = list[list[str]]
 
 

@@ -10,6 +10,7 @@ import pytest
 import uvicorn
 
 from adapters.mcp import client
+from adapters.mcp.config import read_config
 from tests.standins import mcp_server
 from tests.standins.outside import open_world, refused
 
@@ -92,3 +93,13 @@ async def test_a_bad_file_is_logged_once(tmp_path, caplog, text):
     async with open_world(tmp_path) as world:
         assert await world.remote_tools() == await world.remote_tools() == []
     assert caplog.text.count("mcp.json") == 1
+
+
+@pytest.mark.parametrize(
+    ("whole", "named"),
+    [({"servers": {}}, "mcpServers"), ({"mcpServers": {"shelf": {"args": "-v"}}}, "shelf.*args")],
+)
+def test_a_mistake_in_the_file_is_named(tmp_path, whole, named):
+    (path := tmp_path / "mcp.json").write_text(json.dumps(whole))
+    with pytest.raises(ValueError, match=named):
+        read_config(path)

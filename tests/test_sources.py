@@ -107,6 +107,14 @@ async def test_a_watched_page_yields_only_what_is_new(world, site):
     assert [item.text for item in new.items] == ["Coffee $4"]
 
 
+@pytest.mark.parametrize("end", ["\n", "\r", "  \r\n"])
+async def test_a_calendar_reads_the_same_however_its_lines_end(world, site, end):
+    body = ics("UID:a SUMMARY:Tea_time DTSTART:20270102T020000Z RRULE:FREQ=MONTHLY")
+    body = body.replace("\r\n", end).replace("_", " \r\n ")
+    with time_machine.travel(datetime(2027, 3, 1, tzinfo=UTC)):
+        assert agenda(await world.poll(site.put("/a", body), {}, ZONE)) == ["02 10:00 Tea time"]
+
+
 async def test_calendar(world, site):
     york = "TZID=America/New_York"
     body = ics(

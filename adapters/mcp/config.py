@@ -16,7 +16,18 @@ class Config(msgspec.Struct, frozen=True):
     disabled: bool = False
 
 
+class _File(msgspec.Struct, rename="camel"):
+    mcp_servers: dict[str, Any]
+
+
 def read_config(path: Path) -> dict[str, Config]:
     """Raises OSError or ValueError."""
-    whole = msgspec.json.decode(path.read_text("utf-8-sig"), type=dict[str, Any])
-    return msgspec.convert(whole.get("mcpServers"), dict[str, Config])
+    servers = msgspec.json.decode(path.read_text("utf-8-sig"), type=_File).mcp_servers
+    return {name: _config(name, fields) for name, fields in servers.items()}
+
+
+def _config(name: str, fields: object) -> Config:
+    try:
+        return msgspec.convert(fields, Config)
+    except msgspec.ValidationError as error:
+        raise ValueError(f"{name}: {error}") from None

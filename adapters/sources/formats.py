@@ -36,7 +36,8 @@ def appointments(body: bytes, today: datetime) -> tuple[str, list[Item]]:
     import icalendar
     import recurring_ical_events
 
-    calendar = icalendar.Calendar.from_ical(body)
+    unfolded = re.sub(rb"(?:\r\n?|\n)[ \t]", b"", body)  # Only then are trailing blanks idle.
+    calendar = icalendar.Calendar.from_ical(b"\n".join(map(bytes.rstrip, unfolded.splitlines())))
     parts = calendar.subcomponents  # One event without a start would spoil them all.
     parts[:] = [part for part in parts if part.name != "VEVENT" or "DTSTART" in part]
     query = recurring_ical_events.of(calendar, skip_bad_series=True)
