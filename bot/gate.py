@@ -60,7 +60,7 @@ def fails(check: Check, pieces: Sequence[Piece]) -> bool:
 def aimed(check: Check, rejected: Sequence[Piece]) -> Check:
     """A limit that only the rejected draft breaks was meant for drafts."""
     on_draft = Check(check.name, check.value, "draft")
-    is_missed = not check.target and not fails(check, rejected)
+    is_missed = not (check.target or check.covers("draft") or fails(check, rejected))
     return on_draft if is_missed and fails(on_draft, rejected) else check
 
 
@@ -122,9 +122,9 @@ class Gate:
         attempt = Attempt(pieces)
         for check in self._checks:
             if await self._breaks(check, attempt):
+                attempt.failing.append(check)
                 attempt.repair(check)
-        # Looked at afresh, because one repair can break another check.
-        if self._excused:
+        if attempt.pieces != pieces:  # One repair can break another check.
             attempt.failing = [c for c in self._checks if await self._breaks(c, attempt)]
         attempt.unbacked = claims(text_of(attempt.pieces, "conversation")) - self._ask.backed
         if judged := [r for r in self._judged if not any(map(self._excused.get, r.checks))]:
@@ -153,7 +153,8 @@ class Gate:
 
     def _record(self, first: Attempt, best: Attempt) -> None:
         """What happened to each rule. Of several results, the later one here stands."""
-        uncovered = (check for check in self._checks if aimed(check, best.pieces) != check)
+        drafted = self._checks if text_of(best.pieces, "draft") else ()
+        uncovered = (check for check in drafted if aimed(check, best.pieces) != check)
         results: list[tuple[GateResult | None, list[Rule]]] = [
             ("elsewhere", self._behind(uncovered)),
             *((why, self._checks.get(check, [])) for check, why in self._excused.items()),

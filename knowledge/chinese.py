@@ -9,9 +9,7 @@ Script = Literal["zh-Hant", "zh-Hans"]
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
 KANA = "\u3041-\u3096\u30a1-\u30fa"
-_HAN = re.compile(f"[{HAN}]")
 _KANA = re.compile(f"[{KANA}]")
-_RUN = re.compile(f"[{HAN}{KANA}ー々]+")
 _SENTENCE = re.compile(r"[^\n。！？!?：:（）()|]+")
 # OpenCC converts these, yet both scripts write them: 皇后, 公里, 茶几, 乾隆.
 _SHARED = frozenset(
@@ -26,7 +24,7 @@ _SIMPLIFIED_WORD = re.compile(
 _NOT_WORDS = re.compile(
     r"```.*?(?:```|\Z)|`[^`\n]+`|(?:https?://|www\.)[!-~]+|(?<![!-~])[/@][!-~]+", re.DOTALL
 )
-_WORD = re.compile(rf"[^\W\d_{HAN}]+")
+_WORD = re.compile(r"[^\W\d_]+")
 # Frequent in English and no word of its neighbours, which rules out "a", "in", "me" and "no".
 ENGLISH_WORDS = frozenset(
     re.findall(
@@ -61,8 +59,8 @@ def script_of(text: str) -> Script | None:
 def language_of(text: str) -> Literal["en", "zh", "zh-Hant", "zh-Hans"] | None:
     """Which of Heedful's languages a message is in; None for another, or too little to tell."""
     text = _NOT_WORDS.sub(" ", text)
-    han = sum(len(_HAN.findall(run[0])) for run in _chinese_runs(text))
-    words = _WORD.findall(text.lower())
+    han = sum(len(_han().findall(run[0])) for run in _chinese_runs(text))
+    words = _WORD.findall((text if text.isascii() else _han().sub(" ", text)).lower())
     english = sum(word in ENGLISH_WORDS for word in words)
     # Chinese borrows English nouns freely, so English grammar counts for more than its words.
     if han >= 2 and han > english * 2 + len(words) / 3:
@@ -79,7 +77,17 @@ def folded(text: str) -> str:
 
 
 def has_han(text: str) -> bool:
-    return _HAN.search(text) is not None
+    return not text.isascii() and _han().search(text) is not None
+
+
+@cache  # A class this wide takes milliseconds to compile, which every command would pay.
+def _han() -> re.Pattern[str]:
+    return re.compile(f"[{HAN}]")
+
+
+@cache
+def _run() -> re.Pattern[str]:
+    return re.compile(f"[{HAN}{KANA}ー々]+")
 
 
 def _convert(text: str, source: Script, config: str) -> str:
@@ -119,11 +127,11 @@ def _chinese_runs(text: str) -> Iterator[re.Match[str]]:
     if text.isascii():
         return
     if not any(map(_only_japanese, set(text))):
-        yield from _RUN.finditer(text)
+        yield from _run().finditer(text)
         return
     for sentence in _SENTENCE.finditer(text):
         if not _is_japanese(sentence[0]):
-            runs = _RUN.finditer(text, *sentence.span())
+            runs = _run().finditer(text, *sentence.span())
             yield from (run for run in runs if not _is_japanese(run[0]))
 
 
