@@ -13,6 +13,7 @@ _MARKS = {
     "?": "question",
     "…": "ellipsis",
     "~": "tilde",
+    "#": "hashtag",
 }
 
 

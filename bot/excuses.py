@@ -9,7 +9,7 @@ from bot.chat import Problem
 from bot.describe import describe
 from bot.records import GateResult
 from bot.scene import Scene
-from knowledge.checks import Check, permits
+from knowledge.checks import Check, names_other_draft, permits
 from knowledge.rules import Rule
 from prompts import joined, tagged
 
@@ -27,7 +27,10 @@ async def excuse(
     exceptions = [rule for rule in loaded if _makes_exception(rule, check, rules)]
     if any(rule.topic and not rule.conditional for rule in exceptions):
         return "elsewhere"
-    is_conditional = exceptions or all(rule.conditional for rule in rules)
+    is_conditional = exceptions or all(
+        rule.conditional or (check.target and names_other_draft(rule.text, ask.words))
+        for rule in rules
+    )
     if not (is_conditional or check.touched_by(ask.words)):
         return None
     worded = "\n".join(rule.worded for rule in (*rules, *exceptions))

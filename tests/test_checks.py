@@ -199,3 +199,11 @@ def test_the_benchmark_predicts_without_labels_and_scores_with_them(tmp_path, ca
     (tmp_path / "constraints.jsonl").write_text(json.dumps(row))
     score(tmp_path)
     assert "agreement: 1/1 (100.0%)\ncoverage: 1/2 (50.0%)" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("text", "passes"),
+    [("Fresh #tea", False), ("好喝#奶茶", False), ("C# is #1, in #ff0000\n# Title", True)],
+)
+def test_a_banned_hash_means_hashtags(text, passes):
+    assert Check("banned", "#").passes(text) is passes

@@ -20,6 +20,20 @@ def check(spec):
 
 INSTRUCTIONS = table("""
     No emoji. | no_emoji
+    I'd prefer if you didn't use bullet points | no_lists
+    I don't want you to use emojis anymore | no_emoji
+    I never want to see tables in your replies | no_tables
+    Can you stop adding a question at the end of every message? | no_closing_question
+    Stop using hashtags in posts | banned: "#", of: draft
+    From here on out, plain text only | no_bold, no_headings, no_tables
+    Always reply in British English | language: en
+    Always answer in Tamil | language: ta
+    Don't call me "buddy" | banned: buddy
+    跟你說過不要用條列式 | no_lists
+    不要再給我簡體字了，看了很煩 | script: traditional
+    別老是用問句結尾 | no_closing_question
+    不要再用「首先、其次」了 | banned: 首先, banned: 其次
+    后续的回答请控制在200字以内 | max_chars: 200
     From now on, don't use emojis in your replies | no_emoji
     Don’t ever use any emoji, please! | no_emoji
     Can you stop using emojis? | no_emoji
@@ -142,6 +156,9 @@ INSTRUCTIONS = table("""
     請使用全形標點 | full_width_punctuation
 """)
 NO_CHECK = lines("""
+    不要每次都用表情符號
+    他說過不要用表情符號
+    I don't want you to stop using emoji
     You may use emoji
     Don't use too many emoji
     Use fewer emoji

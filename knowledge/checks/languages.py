@@ -17,7 +17,10 @@ class Language(msgspec.Struct, frozen=True):
 
 
 LANGUAGES = {
-    "en": Language("english|英[文语]", common=" ".join(ENGLISH_WORDS) + " a in i on as"),
+    "en": Language(
+        "(?:(?:british|american) )?english|英[文语]",
+        common=" ".join(ENGLISH_WORDS) + " a in i on as",
+    ),
     "zh": Language("chinese|mandarin|中文|[汉华国]语|普通话", HAN),
     "ja": Language("japanese|日[文语]", HAN + KANA),
     "ko": Language("korean|韩[文语]", "가-힣"),
@@ -25,6 +28,14 @@ LANGUAGES = {
     "ru": Language("russian|俄[文语]", "\u0400-\u04ff"),
     "ar": Language("arabic|阿拉伯[文语]", "\u0600-\u06ff"),
     "hi": Language("hindi|印地[文语]", "\u0900-\u097f"),
+    "bn": Language("bengali|孟加拉[文语]", "\u0980-\u09ff"),
+    "pa": Language("punjabi|旁遮普[文语]", "\u0a00-\u0a7f\u0600-\u06ff"),
+    "gu": Language("gujarati|古吉拉特[文语]", "\u0a80-\u0aff"),
+    "ta": Language("tamil|[泰坦]米尔[文语]", "\u0b80-\u0bff"),
+    "te": Language("telugu|泰卢固[文语]", "\u0c00-\u0c7f"),
+    "kn": Language("kannada|[卡康]纳达[文语]", "\u0c80-\u0cff"),
+    "el": Language("greek|希腊[文语]", "\u0370-\u03ff"),
+    "he": Language("hebrew|希伯来[文语]", "\u0590-\u05ff"),
     "fr": Language(
         "french|法[文语]",
         common="le la les de des du un une et est je vous pas que pour dans en à ce il sur avec",

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from knowledge.checks.patterns import either, rx_words
 from knowledge.checks.wording import LONGEST_WORDING, TARGETS, masked, targets_in, tidied
+from knowledge.chinese import folded
 
 _CHAR = r"(?:[^,.;:!?\n()]|[.:,](?=\d))"
 _START = r"(?:^|(?<=[,.;:!?\n])|(?<=[以之今]后)|(?<=from now on ))"
@@ -23,14 +24,19 @@ _UNLESS = either(rf"""
     (?:\bbut |但是?|不过)({_CHAR}+?)(?: (?:is|are) (?:fine|ok|okay|allowed)\b|可以用?(?=$|[,;!])|没关系)
 """)
 _WHEN = either(rf"""
-    (?<!even )\b(?:when(?:ever)?|if|while|any ?time|every time(?= i | you ))\s(?!(?:possible|you can|you don't mind)\b){_BODY}
+    (?<!even )(?<!prefer )(?<!prefer it )\b(?:when(?:ever)?|if|while|any ?time|every time(?= i | you ))\s(?!(?:possible|you can|you don't mind)\b){_BODY}
     (?:如果|假如|要是|每当|只要(?=我|是)|凡是|遇到){_BODY}
     {_START} ?(?![以之今]后|从现在)(?:请|只有)?[当在]?((?:(?!不要|别){_CHAR})+?)(?:的时候|的话|(?<![小有平随同暂准及按临即定限多])时(?![间区刻段程态代期尚事差效薪机])候?)
     {_START} ?((?:for|in|on|during|at) {_CHAR}+|(?:针对|关于|对于|[在跟对给])(?!了|不起)(?:(?!{_ORDER}|用){_CHAR})+)(?=[,:])
     \b((?:with|for|to) {_PEOPLE})|\b((?:client|customer|work)(?= e-?mails))|((?:\b(?:on|for) |在)?(?:{_SITES})(?= ?的?(?:{TARGETS["draft"]}|{TARGETS["title"]})))|(\bon (?:{_SITES})|在 ?(?:{_SITES}) ?上?)
     ((?:写给|[给对跟])(?:客户|客人|老板|主管|同事))
 """)
-_NO_CONDITION = r"(?:for (?:example|instance|now|the last time|\w+'s sake)|in (?:general|short|fact|that case)|on second thoughts?|at (?:least|most)\b.*|in (?:english|chinese))$"
+_DRAFT_KINDS = (
+    r"\b(?:e-?mails?|mails?|letters?|subject lines?)\b|邮件|信件|[写回封的]信|主旨",
+    r"\b(?:posts?|tweets?|captions?)\b|[贴发推]文|帖子|文案|小红书",
+    r"\b(?:articles?|essays?|newsletters?)\b|文章",
+)
+_NO_CONDITION = r"(?:for (?:example|instance|now|the last time|\w+'s sake)|for the rest of .*|in (?:general|short|fact|that case)|on second thoughts?|at (?:least|most)\b.*|in (?:english|chinese))$"
 
 
 def situation(words: str) -> tuple[str, str]:
@@ -41,6 +47,15 @@ def situation(words: str) -> tuple[str, str]:
     return "; ".join(words[span].strip() for span in when), "; ".join(
         words[span].strip() for span in unless
     )
+
+
+def names_other_draft(rule: str, message: str) -> bool:
+    """Whether one is about mail and the other about posts: a check cannot tell the two apart."""
+    meant, asked = (
+        {kind for kind in _DRAFT_KINDS if rx_words(kind).search(folded(words[:LONGEST_WORDING]))}
+        for words in (rule, message)
+    )
+    return bool(meant and asked - meant)
 
 
 def without_conditions(text: str) -> tuple[str, list[slice], list[slice]]:

@@ -38,6 +38,7 @@ MARKS = {
     ",": r"\bcommas?\b|逗[号点]",
     "?": r"\bquestion marks?\b|问号",
     "…": r"\bellips[ei]s\b|省略号|删节号",
+    "#": r"\bhash ?tags?\b|话题标签|主题标签",
     "~": r"\btildes?\b|波浪[号线]",
 }
 SCRIPTS = {
@@ -55,18 +56,21 @@ TARGETS = {
 }
 # Words that add nothing to an instruction. A bare "you" or 我 is not one: "you never use emoji".
 FILLER = either(r"""
-    \b(?:from (?:now|here|today) on(?:wards?)?|going forward|future|next time|at all(?: times)?|every time|by default|any ?more|no matter what)\b
+    \b(?:from (?:now|here|today|this point) (?:on(?:wards?| out)?|forward)|(?:go|mov)ing forward|henceforth|starting (?:now|today)|for the rest of (?:this|the|our) (?:chat|conversation)|(?:how many times do i have to tell|i(?:'ve| have) (?:already )?(?:told|asked)) you(?: before)?|future|next time|at all(?: times)?|every time|by default|any ?more|no matter what)\b
     \b(?:(?:can|could|would|will) you|you (?:should|must|need to|have to)|i(?: want| need|'d like| would like)(?: you to)?|i(?:'d)? prefer|i (?:already |just )?(?:said|told you))\b
     \b(?:(?:the )?user (?:prefers|wants)|make sure|be sure|(?:in )?this (?:chat|group|channel)|(?:to|with|for) (?:me|us)|thank you|new rule|such as|in length)\b
     \b(?:please|pls|thanks|ok|okay|hey|also|and|but|so|just|only|always|ever|again|now|here|remember|rule|actually|strictly|entirely|whatsoever|absolutely|instead)\b
     \b(?:keep|make|use|write|writing|drafting|give|be|stay|(?:should|must)(?: have)?|short|brief|concise|long|plain|text|prose|paragraphs(?= +[\ue800-\uefff]))\b
     \b(?:a|an|the|your|my|our|all|any|every|each|per|everything|it|them|they|yourself|things|me|in|for|of|to|with|that)\b|\bor(?= (?:in )?(?:titles|posts|drafts|e-?mails))|\(taiwan\)
-    从(?:现在|今天|今)(?:开始|起|以后)?|[以之今往日]后|接下来|下次|每[次则篇封个条]|一律|一定|永远|总是|始终|务必|必须|应该|绝对|千万|统一|默认|预设|全部|全程|所有|任何|完全
+    我?(?:不是|都|已经)?(?:跟你)?[说讲](?:过了?|了)(?:很多|好?几|多少)?[次遍]?了?|(?<![不别要])说话|后续|未来|后面
+    从(?:现在|今天|今|[这下]次)(?:开始|起|以后)?|[以之今往日]后|接下来|下次|每[次则篇封个条]|一律|一定|永远|总是|始终|务必|必须|应该|绝对|千万|统一|默认|预设|全部|全程|所有|任何|完全
     我?(?:希望|需要|想要)你?|我要你?|[跟和对给帮]我(?:说话|讲话|聊天|对话|沟通)?|(?<=[答复覆回])我|(?:请|麻烦|拜托)你?|谢谢|记[住得]|注意|还有|另外|而且|并且|对了
-    你(?=的|[以之今]后|要|不要|别|必须|应该|回|可以不要)|可不可以|能不能|(?:可以|能)(?=.*吗)|好不好|[好行]?吗|(?:这个|本)(?:群组?|频道)|这里
+    你(?=的|说话|[以之今]后|要|不要|别|必须|应该|回|可以不要)|可不可以|能不能|(?:可以|能)(?=.*吗)|好不好|[好行]?吗|(?:这个|本)(?:群组?|频道)|这里
     保持|控制|限制|维持|简短|简洁|长度|字数|内容|使用|就[好行]|即可|(?<=[\ue800-\uefff])了|[都要再也就只在的里中写用改吧喔哦啦啊呀唷请并]
 """)
 NEGATION = either(r"""
+    \bi(?:'d| would)? (?:rather|prefer(?: it)?)(?: if| that)? you (?:didn'?t|did not|don'?t|not)\b|\bi (?:do not|don'?t|never) want you (?:to|(?=\w+ing))
+    (?:不要|别|不用)(?:老是?|总是|一直|动不动就?)
     \b(?:do not|don'?t|does not|doesn't|never|(?:should|must)(?: not|n't| never)|not to|stop|quit|avoid|refrain from|no more|no longer|no|not|without|zero)\b
     (?<!要)不要|不准|不许|(?<!可)不可以?|(?<!能)不能|不得|(?<!需)不需要?|不必|(?<!用)不用|(?<![特分区个级类性告])别(?![的人])|禁止|禁用|避免|停止|勿|(?<![使加带含放])不(?=[使加带含放])
 """)

@@ -36,6 +36,13 @@ async def test_what_the_message_asks_for_wins_once(home, asked):
     assert (await home.owner.says("Go on")).text == "Here" and home.rules() == rules
 
 
+async def test_a_limit_on_tweets_does_not_shrink_an_email(home):
+    await home.owner.says("From now on, tweets must be under 20 characters")
+    home.model.habits |= {"applies": {"applies": False}, "reply": f"<draft>{LONG}</draft>"}
+    assert (await home.owner.says("Write an email to Mei")).text == LONG
+    assert "still breaks" in await home.owner.says("Write a tweet about tea")
+
+
 async def test_a_contract_is_not_shrunk(home):
     await home.owner.says(LIMIT)
     home.model.replies(f"Here.<draft>{LONG}</draft>", LONG, LONG)
