@@ -1,6 +1,7 @@
 """A backup is unpacked and made ready beside the home's data, and only then takes its place."""
 
 import gzip
+import os
 import shutil
 import sqlite3
 import tarfile
@@ -51,7 +52,10 @@ def unpack(archive: Path, folder: Path) -> backup.Manifest:
             manifest = msgspec.json.decode(_manifest(tar), type=backup.Manifest)
             if manifest.format != backup.FORMAT:
                 raise FormatError(archive)
-            tar.extractall(folder, _checked(tar, shutil.disk_usage(folder).free), filter="data")
+            for member in _checked(tar, shutil.disk_usage(folder).free):
+                # Owners and modes stay behind. The time dates what was typed by hand.
+                tar.extract(member, folder, set_attrs=False)
+                os.utime(folder / member.name, (member.mtime, member.mtime))
             stream.read(2**20)  # The checksum comes last.
         if missing := _REQUIRED - {path.name for path in folder.iterdir()}:
             raise KeyError(missing)
