@@ -4,7 +4,12 @@ import re
 from collections.abc import Iterable
 
 HIDDEN = "[secret]"
-_VALUE = r"(?=[^\s,]{0,64}\d)(?=[^\s,]{0,64}[A-Za-z])[\w!@#$%^&*+/=.-]{8,}"
+_VALUE = r"(?=[^\s,]{0,64}\d)(?=[^\s,]{0,64}[A-Za-z])[\w!?~@#$%^&*+/=.-]{8,}"
+_NAME = (
+    r"password|passwd|pwd(?!\W{1,4}/)|secret|token|(?:api|secret|access)[ _-]?key"
+    r"|密[碼码]|金鑰|密钥"
+)
+_IS = r"""["'*]{0,2} {0,3}(?:(?:is\b|was\b|是|[為为])[:：]?|[:=：])\*{0,2} {0,3}["'`「]?"""
 _SHAPES = re.compile(
     "|".join(
         (
@@ -17,10 +22,8 @@ _SHAPES = re.compile(
             r"(?<!\d)\d{5,12}:[\w-]{30,}",
             r"\beyJ[\w-]{10,2000}\.[\w-]{10,}\.[\w-]{10,}",
             r"(?P<login>://[^\s/:@]{1,100}:)(?!\[secret\]@)[^\s/@]{1,200}(?=@)",
-            r"(?P<label>(?i:bearer +|(?:password|passwd|secret|token|api[ _-]?key"
-            r"""|密[碼码]|金鑰|密钥)["'*]{0,2} ?(?:[:=：]|is\b|是|[為为])\*{0,2} ?["'`「]?))"""
-            + _VALUE
-            + r"(?![\w(\[.])",
+            rf"(?P<label>(?i:bearer +|authorization: basic |密[碼码] |(?:{_NAME}){_IS}))"
+            rf"{_VALUE}(?![\w(\[.])",
         )
     ),
     re.ASCII,

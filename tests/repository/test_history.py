@@ -199,11 +199,26 @@ def test_secrets_stay_out_of_git_and_are_reported(owner):
 
 @pytest.mark.parametrize(
     "text",
-    ["密碼是{}", "**Password:** {}", "api_key = `{}`", "https://me:{}@example.com", "Bearer {}"],
+    [
+        *(
+            "密碼是{}",
+            "密碼是：{}",
+            "密碼 {}",
+            "**Password:** {}",
+            "my password is: {}",
+            "pwd:  {}",
+        ),
+        *("api_key = `{}`", "AWS_SECRET_ACCESS_KEY={}", "https://me:{}@example.com", "Bearer {}"),
+    ],
 )
 def test_a_labelled_secret_is_redacted_once(text):
     assert redact(text.format("hunter2abc")) == text.format("[secret]")
     assert redact(text.format("[secret]")) == text.format("[secret]")
+
+
+@pytest.mark.parametrize("text", ["PWD=/home/user1/work", "token = tokenizer1.encode(text)"])
+def test_what_only_looks_labelled_is_left(text):
+    assert redact(text) == text
 
 
 def test_a_purge_leaves_no_trace_and_keeps_the_rest(owner):
