@@ -97,7 +97,8 @@ async def _receive(platform: Platform, inbox: Inbox, failed: set[str]) -> None:
 
 
 def _announce(core: Core) -> None:
-    _print("cli.serving", names=", ".join(core.platforms), home=core.settings.home)
+    names = ("LINE" if name == "line" else name.capitalize() for name in core.platforms)
+    _print("cli.serving", names=", ".join(names), home=core.settings.home)
     paired = [account for account in core.people.accounts_of(OWNER) if account.id != TERMINAL]
     if not (core.settings.owner or paired):
         core.db.codes.delete("person = ?", OWNER)
