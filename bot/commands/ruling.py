@@ -1,5 +1,7 @@
 """/rules: listing rules, and graduating or retiring one."""
 
+import re
+
 from bot.chat import Outgoing, Problem
 from bot.learning.receipts import Outcome, Verb, receipt
 from bot.review import cards, deciding, decisions, findings
@@ -9,19 +11,26 @@ from knowledge.rules import Rule
 from knowledge.words import fold
 
 PAGE = 6
+LONGEST_PAGED = 12  # A filter rides in its More button, which Telegram limits to 64 bytes.
 
 
 async def rules(scene: Scene, argument: str) -> None:
-    """A number turns the page; other words filter."""
-    start, wanted = (int(argument[:9]), "") if argument.isdecimal() else (0, fold(argument))
+    """A number opens that rule, and other words filter. The More button skips some with "+6"."""
     live = [r for space in reversed(scene.spaces()) for r in reversed(space.rules) if r.live]
-    found = [rule for rule in live if wanted in fold(f"{rule.text} {rule.topic}")]
-    if not (page := list(enumerate(found[start : start + PAGE], start + 1))):
+    numbered = {str(number): rule for number, rule in enumerate(live, 1)}
+    if chosen := numbered.get(fold(argument)):
+        await rule(scene, chosen.id)
+        return
+    paged = re.fullmatch(r"\+(\d{1,9}) ?(.*)", argument)
+    start, words = (int(paged[1]), paged[2]) if paged else (0, argument)
+    wanted = "" if fold(words) in ("all", "全部") else fold(words)
+    found = [(n, r) for n, r in numbered.items() if wanted in fold(f"{r.text} {r.topic}")]
+    if not (page := found[start : start + PAGE]):
         raise Problem("rules.no_match" if live else "rules.none")
     lines = [scene.text("rules.heading", count=len(found)), *(_line(scene, *row) for row in page)]
     buttons = [scene.button("number", f"rule {rule.id}", number=n) for n, rule in page]
-    if start + PAGE < len(found) and not wanted:
-        buttons.append(scene.button("more", f"rules {start + PAGE}"))
+    if start + PAGE < len(found) and len(words) <= LONGEST_PAGED:
+        buttons.append(scene.button("more", f"rules +{start + PAGE} {words}".strip()))
     scene.said.append(Outgoing("\n".join(lines), buttons=tuple(buttons)))
 
 
@@ -89,6 +98,6 @@ def _find(scene: Scene, id: str) -> Rule:
     return found
 
 
-def _line(scene: Scene, number: int, rule: Rule) -> str:
+def _line(scene: Scene, number: str, rule: Rule) -> str:
     scope, standing = cards.scope(scene, rule), cards.standing(scene, rule)
     return scene.text("rules.line", number=number, rule=rule.text, scope=scope, standing=standing)

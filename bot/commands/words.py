@@ -13,9 +13,11 @@ _WHOLE = {
     "help": r"help|what can you do|说明|帮助|求助|你会(?:做)?什么",
     "rules": r"(?:show |list |what are )?(?:me )?(?:my |the |your )?rules"
     r"|what have you learned|(?:列出|显示|看)?(?:我的|所有)?规则|你学[到会]了什么",
-    "why": r"why (?:did you|this) (?:answer|reply)(?: like that| that way)?|为什么这样回答",
+    "why": r"why (?:did you|this) (?:answer|reply)(?: like that| that way)?"
+    r"|你?为什么[这那][样么]回[答复覆]",
     "review": r"review|(?:weekly )?digest|回顾|每周回顾|审核",
-    "undo": r"undo(?: that)?|复原|撤销|还原",
+    "undo": r"undo(?: (?:that|it|this|the last)(?: rule| change)?)?|复原|撤销|还原"
+    r"|(?:取消|撤销|复原)(?:刚刚|刚才|上一)的?那?[条个]?规则",
     "new": r"new (?:chat|conversation)|新对话|开新对话",
     "stop": r"stop|停止?|别说了",
     "score": r"(?:show )?(?:my |the )?score(?:board)?|成绩单|记分板",

@@ -51,7 +51,7 @@ async def propose(
     for proposal in proposals[: max(0, min(2, room))]:
         text = clean(scene.core.redact(proposal.text))
         if 0 < len(text) <= MAX_LENGTH and all(likeness(text, rule.text) < 0.7 for rule in known):
-            new.append(_rule(scene, proposal, text, events))
+            new.append(_rule(scene, proposal, text, events).reworded(text).but(grade="C"))
             known.append(new[-1])
     if new:
         edits = [Edit(None, rule) for rule in new]

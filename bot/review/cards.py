@@ -4,7 +4,7 @@ import re
 
 from bot.chat import Outgoing
 from bot.describe import describe
-from bot.locales import Markdown, literal
+from bot.locales import Markdown, literal, plain
 from bot.records import Case, Decision
 from bot.review import decisions
 from bot.scene import Scene
@@ -51,7 +51,11 @@ def evidence(scene: Scene, rule: Rule) -> Markdown:
         return scene.text("card.no_evidence")
     quotes = "; ".join(re.sub(r" \(event \d+\)$", "", quote)[:200] for quote in rule.evidence[-2:])
     whose = "you_said" if rule.by in ("", scene.person.id) else "they_said"
-    return scene.text(f"card.{whose if rule.grade == 'A' else 'guess'}", quotes=quotes)
+    whose = whose if rule.grade == "A" else "guess"
+    day, _, words = quotes.partition(" ")
+    if whose == "you_said" and words == f'"{rule.text}"':  # The rule is shown right beside it.
+        return scene.text("card.you_said_so", day=day)
+    return scene.text(f"card.{whose}", quotes=quotes)
 
 
 def summary(scene: Scene, decision: Decision) -> Markdown:
@@ -91,7 +95,8 @@ def item(scene: Scene, decision: Decision, number: int = 0) -> Outgoing:
 
 
 def checks(scene: Scene, rule: Rule) -> str:
-    described = "; ".join(describe(check, scene.language) for check in rule.checks)
+    separator = plain(scene.language, "card.separator")
+    described = separator.join(describe(check, scene.language) for check in rule.checks)
     return scene.text("receipt.checks", checks=described) if described else ""
 
 

@@ -356,3 +356,22 @@ async def test_a_refinement_adds_only_what_was_said(home, worded, is_kept):
     home.model.judges("reflect", finding(text, said, "refine", rule=home.rules()[0].id))
     await home.owner.says(said)
     assert (texts(home) == [text]) is is_kept
+
+
+async def test_rules_are_paged_filtered_and_opened_by_number(home):
+    for n in range(8):
+        home.write(f"people/owner/rules/{n}.md", f"Serve tea in cup {'abcdefgh'[n]}.")
+    await home.owner.says("From now on, no emoji")
+    assert "9 rules" in await home.owner.says("/rules all")
+    assert "8 rules" in await home.owner.says("/rules tea")
+    assert (await home.owner.taps("More")).text.count("Serve tea") == 2
+    number = (await home.owner.says("/rules emoji"))[0].buttons
+    opened = await home.owner.says(f"/rules {next(iter(number)).split()[-1]}")
+    assert "no emoji" in opened and "You said so on 2027-03-02" in opened
+
+
+async def test_undoing_an_edit_shows_the_wording_that_is_back(home):
+    await home.owner.says("From now on, no emoji")
+    await home.owner.taps("Edit")
+    await home.owner.says("Never use tables")
+    assert "“From now on, no emoji” is back" in await home.owner.says("undo that change")

@@ -35,6 +35,12 @@ COMPLAINT = Phrases(rf"""
     (?:这个?|这样|你?写[得的]|你?回答得?|语气|还是)*(?:太|有点太?|过于){_ZH_FLAW}{PARTICLES}$
 """)
 FLAW = Phrases(rf"{STYLE}|\b(?:{_FLAW}|tone|length)\b|{_ZH_FLAW}[了啦]?$|语气|废话")
+# Displeasure that does not say what was off.
+GRUMBLE = Phrases(rf"""
+    (?:(?:that|this|it)(?: one)?(?:'?s| is| was) )?(?:so |really |just |still )*(?:meh|awful|terrible|horrible|bad|worse|useless|rubbish|garbage|a mess|way off|not (?:it|quite|great|good enough|even close|working))
+    (?:that|this|it) (?:sucks|isn'?t working)|i (?:really )?hate (?:it|that|this)|yeah no|no(?: no)+
+    (?:这[个版篇]?|你?写[得的]|还是|真|好|太|很|都)*(?:什么(?:玩意儿?|鬼)?|不太?(?:行|好|优|满意|喜欢)|烂|差)了?{PARTICLES}
+""")
 REJECTION = Phrases(r"""
     (?:no+|nope|nah|(?:that's |this is )?(?:no|not) good|not (?:this|that|like that)|i don'?t like (?:it|that|this))$
     (?:none|neither) of (?:these|those|them)|(?:这[个些]?|这样|这版|写[得的]|.个)?(?:都|还是)?(?:不行|不好|不是|不要|不满意|不喜欢|不ok)

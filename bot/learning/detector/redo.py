@@ -3,7 +3,7 @@
 import re
 
 from bot.learning.detector.clauses import MASK, PARTICLES, Clause, Sentence, as_said, flat, text_of
-from bot.learning.detector.objections import DISPLEASURE, REJECTION, objects
+from bot.learning.detector.objections import DISPLEASURE, GRUMBLE, REJECTION, objects
 from bot.learning.detector.restarts import (
     ANOTHER,
     BARE_REDO,
@@ -49,9 +49,11 @@ def _tail(message: str, clause: Clause, command: re.Match[str]) -> list[Clause]:
 
 
 def _reason(message: str, before: list[Clause], after: list[Clause]) -> str:
-    """A bare "no" gives none."""
-    reasons = [c for c in before if not REJECTION.regex.fullmatch(c.text)]
-    return as_said(message, reasons + after)
+    """A bare "no" or "awful" gives none."""
+    empty = (REJECTION.regex, GRUMBLE.regex)
+    return as_said(
+        message, [c for c in before + after if not any(e.fullmatch(c.text) for e in empty)]
+    )
 
 
 def _redo_command(
