@@ -180,8 +180,8 @@ async def test_evolve_suggests(heedful):
 
 @pytest.fixture
 async def stale(heedful):
-    heedful.write(f"{OWN}/rules/a.md", rule("Use metric units.", "r-a"))
-    heedful.write("shared/rules/b.md", rule("Sign off warmly.", "r-b"))
+    heedful.write(f"{OWN}/rules/a.md", rule("Use metric units.", "r-a", kind="operational"))
+    heedful.write("shared/rules/b.md", rule("Sign off warmly.", "r-b", kind="operational"))
 
 
 async def test_dream_shows_its_plan_and_waits_for_a_yes(heedful, stale):
