@@ -57,6 +57,9 @@ async def test_rules_search_and_a_proposed_correction(tmp_path):
         assert "always test first" in heard
         await home.owner.taps("Approve")
         assert lesson["rule"] in await call("rules")
+        await call("record_correction", rule="No tables unless I ask for one.", quote="no tables")
+        [proposed] = (rule for rule in home.space().rules if rule.status == "proposed")
+        assert (proposed.grade, proposed.unless) == ("C", "I ask for one")
 
 
 def test_only_the_protocol_goes_to_stdout_and_it_ends_with_its_input(tmp_path):
