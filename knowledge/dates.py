@@ -52,6 +52,7 @@ _ZH_NUMBER = rf"(?:\d{{1,3}}|[{_DIGITS}十两]{{1,3}})"
 _ZH_START = rf"(?<![\d{_DIGITS}十两])"
 _ZH_WEEK = "(?:周|星期|礼拜)"
 _ZH_WEEKDAY = rf"{_ZH_WEEK}(?P<weekday>[一二三四五六日天])(?![次起直定些共样个])"
+_BARE_WEEKDAY = f"{_WEEKDAYS.replace(' ', '|')}|{_ZH_WEEKDAY}"
 # 上 and 下 also end words: 晚上, 一下.
 _ZH_SHIFT = r"(?<![晚早马以一线网加])(?P<shift>上上|下下|[上下这本])个?"
 # Beside these, a date is a habit, a title, a count from some other day, or one end of a range.
@@ -61,6 +62,13 @@ _STAYS_BEFORE = re.compile(
 )
 # In a habit, "by Friday" is every Friday.
 _HABIT = re.compile(r"每|\b(?:every|each|always|usually|weekly)\b")
+_DUE_AFTER = re.compile(r"(?:^|\b(?:on|by|before|until|due) )$")
+_DUE_BEFORE = re.compile("[以之]?前|截止|要")
+# In these, the date may be that of something which the to-do is only about.
+_LOOKS_BACK = re.compile(
+    r"\b(?:\w+[^\We]ed|said|met|sent|was|were|had|got|what)\b|day's|[的了过]|天[以之]?前"
+)
+_OVERDUE_DAYS = 30  # A day and month longer ago than this are next year's.
 
 
 def mentions(text: str, today: date) -> list[Mention]:
@@ -72,21 +80,36 @@ def mentions(text: str, today: date) -> list[Mention]:
     return found
 
 
-def absolute(text: str, today: date) -> str:
+def absolute(text: str, today: date, *, is_to_do: bool = False) -> str:
     """The text with "tomorrow" and its like as ISO dates. "Next Friday" is next week's."""
     plain, pieces, end = fold(text), [], 0
-    for mention in mentions(text, today):
+    for found in mentions(text, today):
+        mention = _as_deadline(plain, found, today) if is_to_do else found
         if mention.relative and not _stays(plain, mention) and not _is_name(text, mention):
             pieces += [text[end : mention.start], _written(plain, mention)]
             end = mention.end
     return "".join(pieces) + text[end:]
 
 
+def _as_deadline(text: str, mention: Mention, today: date) -> Mention:
+    """A to-do looks ahead, so its "on Friday" or "by March 5" is one certain day too."""
+    said, day = text[mention.start : mention.end], mention.first
+    is_cued = _DUE_AFTER.search(text, 0, mention.start) or _DUE_BEFORE.match(text, mention.end)
+    is_open = day == mention.last and not (mention.relative or re.search(f"{_YEAR}|年", said))
+    if not (is_open and is_cued) or _LOOKS_BACK.search(text):
+        return mention
+    if re.fullmatch(_BARE_WEEKDAY, said):
+        day = today + timedelta((day - today).days % 7)
+    elif (today - day).days > _OVERDUE_DAYS:
+        day += relativedelta(years=1)
+    return mention._replace(first=day, last=day, relative=True)
+
+
 def _stays(text: str, mention: Mention) -> bool:
     start, end = mention.start, mention.end
     if _STAYS_AFTER.search(text, max(start - 16, 0), start) or _STAYS_BEFORE.match(text, end):
         return True
-    bare = re.fullmatch(f"{_WEEKDAYS.replace(' ', '|')}|{_ZH_WEEKDAY}", text[start:end])
+    bare = re.fullmatch(_BARE_WEEKDAY, text[start:end])
     return bool(bare and _HABIT.search(text, max(start - 60, 0), end + 60))
 
 
@@ -112,7 +135,7 @@ def _readings(text: str, today: date) -> Iterator[Mention]:
                 yield Mention(*span, first, last, relative and first == last)
 
 
-def _number(word: str) -> int:
+def number(word: str) -> int:
     if word.isdigit():
         return int(word)
     if word.isascii():
@@ -149,8 +172,8 @@ def _calendar(found: re.Match[str], today: date) -> Days:
     if not name:
         return date(year, 1, 1), date(year, 12, 31)
     names = [month[:3] for month in _MONTHS.split()]
-    month = names.index(name[:3]) + 1 if name[:3] in names else _number(name)
-    day = _number(said.get("day") or "1")
+    month = names.index(name[:3]) + 1 if name[:3] in names else number(name)
+    day = number(said.get("day") or "1")
     first = date(year or today.year - ((month, day) > (today.month, today.day)), month, day)
     return (first, first) if said.get("day") else _period("month", first, 0)
 
@@ -166,7 +189,7 @@ def _shifted(found: re.Match[str], today: date) -> Days:
 
 def _counted(found: re.Match[str], today: date) -> Days:
     sign = -1 if found[0].endswith(("ago", "前")) else 1
-    return _period(_UNITS.get(found["unit"], found["unit"]), today, sign * _number(found["count"]))
+    return _period(_UNITS.get(found["unit"], found["unit"]), today, sign * number(found["count"]))
 
 
 def _day_of_week(found: re.Match[str], today: date) -> Days:

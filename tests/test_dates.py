@@ -104,3 +104,27 @@ def test_what_is_no_date(text):
 def test_mentions_are_ordered_and_never_overlap(text):
     edges = [edge for found in mentions(text, TODAY) for edge in (found.start, found.end)]
     assert edges == sorted(edges)
+
+
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("Call Mei on Friday", "Call Mei on 2027-01-08"),
+        ("Feed the cat on Wednesday", "Feed the cat on 2027-01-06"),
+        ("Pay tax by March 5", "Pay tax by 2027-03-05"),
+        ("Rent was due December 28", None),
+        ("Rent due December 28", "Rent due 2026-12-28"),
+        ("週五交報告", "2027-01-08交報告"),
+        ("3月1日前繳稅", "2027-03-01前繳稅"),
+        ("三天後回電", "2027-01-09回電"),
+        ("Summarise what we agreed on Monday", None),
+        ("Follow up on Monday's call", None),
+        ("週一的會議記錄", None),
+        ("Plan the Black Friday sale", None),
+        ("Water the fern on Friday every week", None),
+        ("Renew by March 5, 2029", None),
+    ],
+)
+def test_a_to_do_looks_ahead(said, written):
+    assert absolute(said, TODAY, is_to_do=True) == (written or said)
+    assert absolute(said, TODAY) == said

@@ -33,7 +33,7 @@ async def rules(settings: Settings, wanted: str, every: bool, as_json: bool) -> 
 
 async def search(settings: Settings, query: str, limit: int, as_json: bool) -> None:
     async with desk(settings) as scene:
-        rows = await recall.search(scene, query, scene.reach, limit)
+        rows = await recall.look_up(scene, query, limit)
         if as_json:
             show_json([_hit_record(scene, row) for row in rows])
         else:

@@ -15,12 +15,15 @@ from knowledge.edits import Edit
 from knowledge.entries import one_line
 from knowledge.search import Row
 from knowledge.search.query import excerpt
+from knowledge.threads import role
 from knowledge.words import fold
 from prompts import joined, tagged
 
-SHOWN = 60
+SHOWN, BUTTONS = 60, 8
 _DELETE, _DONE = ("delete", "remove", "删除", "移除"), ("done", "完成", "已完成")
 _LINE = re.compile(r"(\d{1,4}|[fth]-[a-z0-9]+)(?:[.、]?\s+|$|(?=删除$|完成$))")
+_VERB_FIRST = re.compile(rf"({'|'.join((*_DELETE, *_DONE))}) ?[#第]?(\d{{1,4}})[项条]?$")
+_CANCEL = re.compile("|".join((*_DELETE, "cancel", "取消")))
 
 
 class Placing(Struct):
@@ -69,7 +72,7 @@ def undo_latest(scene: Scene, change: Change | None) -> bool:
 
 
 async def search(scene: Scene, query: str) -> None:
-    rows = await recall.search(scene, query, scene.reach, limit=8) if query else []
+    rows = await recall.look_up(scene, query, limit=8) if query else []
     if not rows:
         raise Problem("fact.not_found")
     scene.said.append(Outgoing("\n".join(_hit(scene, row, query) for row in rows)))
@@ -90,19 +93,27 @@ async def file_back(scene: Scene, event: str) -> None:
     scene.tell("note.filing")
 
 
-async def list_reminders(scene: Scene, _: str) -> None:
+async def list_reminders(scene: Scene, argument: str) -> None:
+    """With "9 cancel", it reaches one that has no button. The numbers are those last shown."""
+    mark = f"reminders:{scene.person.id}"
+    if _CANCEL.search(said := fold(argument)) and (number := re.search(r"\d+", said)):
+        reminders.cancel(scene, scene.mark(mark, dict[str, str]()).get(number[0], ""))
+        return
     if not (found := list(enumerate(reminders.of(scene), 1))):
         raise Problem("reminder.none")
+    scene.set_mark(mark, {str(n): r.id for n, r in found})
     lines = [
         scene.text(
             "reminder.line", number=n, when=reminders.when(r) + " ↻" * bool(r.cron), text=r.text
         )
         for n, r in found
     ]
+    how = ["", scene.text("reminder.how")] * (len(found) > BUTTONS)
     buttons = (
-        scene.button("cancel_number", f"drop {reminder.id}", number=n) for n, reminder in found[:8]
+        scene.button("cancel_number", f"drop {reminder.id}", number=n)
+        for n, reminder in found[:BUTTONS]
     )
-    scene.said.append(Outgoing("\n".join(lines), buttons=tuple(buttons)))
+    scene.said.append(Outgoing("\n".join([*lines, *how]), buttons=tuple(buttons)))
 
 
 async def drop(scene: Scene, id: str) -> None:
@@ -123,6 +134,8 @@ async def _place(scene: Scene, text: str) -> Placing:
 
 async def _sheet(scene: Scene, file: str, argument: str) -> None:
     """With no argument it shows the file. "2 new words", "2 done" and "2 delete" change a line."""
+    if turned := _VERB_FIRST.match(fold(argument)):
+        argument = f"{turned[2]} {turned[1]}"
     line = _LINE.match(fold(argument))
     chosen = _numbered(scene, file).get(line[1]) if line else None
     change = argument[line.end() :] if line else argument
@@ -153,8 +166,9 @@ def _changed(scene: Scene, bullet: Bullet, change: str) -> Bullet | None:
     if fold(change) in _DELETE:
         return None
     if fold(change) not in _DONE:
-        text, event = facts.as_written(scene, change, scene.today), max(scene.events, default=0)
-        return bullet.but(text=text, grade="A", day=scene.today, event=event)
+        is_to_do = bullet.file.lower() == THREADS and role(bullet) == "todo"
+        text = facts.as_written(scene, change, scene.today, is_to_do=is_to_do)
+        return bullet.but(text=text, grade="A", day=scene.today, event=max(scene.events, default=0))
     if bullet.file.lower() == ME:
         raise Problem("fact.edit_me")
     return bullet.but(done=True, day=scene.today)

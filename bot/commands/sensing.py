@@ -1,7 +1,6 @@
 """Commands about sources, the brief, results and projects."""
 
 import re
-from unicodedata import normalize
 
 from bot.asking import MAX_FILE
 from bot.chat import Attachment, Outgoing, Problem
@@ -11,13 +10,17 @@ from bot.memory import items, recall, results
 from bot.records import OWNER
 from bot.scene import ANSWER_WITHIN, Scene
 from bot.tools import projects
+from knowledge.dates import number
 from knowledge.edits import Edit
+from knowledge.words import fold
 
 _CLOCK = re.compile(
-    r"(?:at |每天)?(?P<before>早上|上午|下午|晚上)? ?(?P<hour>[01]?\d|2[0-3])"
-    r"(?:[:.點点](?P<minute>[0-5]\d|半)?分?)? ?(?P<after>am|pm)?"
+    r"(?:at |每天)?(?P<before>早上|上午|下午|晚上)? ?"
+    r"(?P<hour>[01]?\d|2[0-3]|十[一二]?|[一二两三四五六七八九])"
+    r"(?:[:.点](?P<minute>[0-5]\d|半)?分?)? ?(?P<after>am|pm)?"
 )
-_OFF = ("off", "stop", "關", "关", "關閉", "关闭")
+_OFF = ("off", "stop", "关", "关闭")
+_LINK = re.compile(r"(?i)(?:https?|webcals?)://[^\s<>]+")
 
 
 async def follow(scene: Scene, address: str) -> None:
@@ -26,13 +29,20 @@ async def follow(scene: Scene, address: str) -> None:
     if not address:
         _list_sources(scene)
         return
-    source = await polling.follow(scene, address)
+    link = _LINK.search(address)  # There may be words around it.
+    source = await polling.follow(scene, link[0] if link else address)
     key = "source.calendar" if source.kind == "calendar" else "source.following"
     scene.tell(key, scene.button("unfollow", f"unfollow {source.id}"), title=source.title)
 
 
-async def unfollow(scene: Scene, id: str) -> None:
-    source = scene.core.db.sources.get(id)
+async def unfollow(scene: Scene, which: str) -> None:
+    """By its number, or by a title that no other source here has."""
+    if not which:
+        await follow(scene, "")
+        return
+    sources = scene.core.db.sources
+    named = [s for s in sources.where("space = ?", scene.space) if fold(s.title) == fold(which)]
+    source = sources.get(fold(which)) if which.isdecimal() or len(named) != 1 else named[0]
     if not (source and source.space in scene.reach and scene.stewards(source.space)):
         raise Problem("source.unknown")
     polling.unfollow(scene.core, source)
@@ -49,7 +59,7 @@ async def brief(scene: Scene, argument: str) -> None:
         return
     if not scene.chat.direct:
         raise Problem("access.in_private")
-    clock = "" if argument.lower() in _OFF else _clock(argument)
+    clock = "" if fold(argument) in _OFF else _clock(argument)
     briefing.schedule(scene, clock)
     scene.tell("brief.set" if clock else "brief.off", time=clock, zone=scene.zone.key)
 
@@ -116,10 +126,12 @@ def _list_sources(scene: Scene) -> None:
 
 
 def _clock(words: str) -> str:
-    if not (found := _CLOCK.fullmatch(normalize("NFKC", words).lower())):
+    if not (found := _CLOCK.fullmatch(fold(words))):
         raise Problem("brief.how")
-    hour, half = int(found["hour"]), found["before"] or found["after"]
-    if half and hour <= 12:
+    hour, half = number(found["hour"]), found["before"] or found["after"]
+    if (half, hour) == ("晚上", 12):
+        hour = 0
+    elif half and hour <= 12:
         hour = hour % 12 + 12 * (half in ("pm", "下午", "晚上"))
     return f"{hour:02}:{(found['minute'] or '00').replace('半', '30')}"
 

@@ -63,12 +63,12 @@ def edits_for(scene: Scene, fact: Fact, words: str, event: int, day: date) -> li
     return _superseding(known(scene), None if old and _is_anothers(scene, old) else old, new)
 
 
-def as_written(scene: Scene, text: str, day: date) -> str:
+def as_written(scene: Scene, text: str, day: date, *, is_to_do: bool = False) -> str:
     """With absolute dates and no secrets; in a group, with who said it."""
     if len(text) > MAX_FACT:
         raise Problem("fact.too_long", count=MAX_FACT)
     speaker = "" if scene.chat.direct else f"{scene.person.name} ({scene.person.id}): "
-    return one_line(speaker + absolute(scene.core.redact(text), day))
+    return one_line(speaker + absolute(scene.core.redact(text), day, is_to_do=is_to_do))
 
 
 async def save(scene: Scene, id: str, edits: Sequence[Edit], *, trusted: bool = True) -> bool:
@@ -143,7 +143,7 @@ def _bullet(
     return Bullet.new(
         scene.space,
         ME if section == "me" else THREADS,
-        as_written(scene, text, day),
+        as_written(scene, text, day, is_to_do=section == "todo"),
         grade=grade,
         day=day,
         event=event,

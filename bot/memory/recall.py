@@ -2,22 +2,26 @@
 
 import asyncio
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime, time
+from datetime import UTC, date, datetime, time
 from pathlib import Path
 
 from bot import replies
 from bot.core import Core
+from bot.learning.evidence import support
 from bot.records import Event, Turn
 from bot.scene import Scene
+from knowledge.bullets import ME, THREADS, Bullet
 from knowledge.entries import digest, new_id
 from knowledge.notes import Note
 from knowledge.search import Row
 from knowledge.shelves import Survey
+from knowledge.spaces import Space
 
 BOT = "Heedful"
 LOGGED = "kind IN ('item', 'result', 'imported') AND text != ''"  # The events that are indexed.
 PASSAGE = 1500  # A note is indexed in passages of this many characters.
 _BATCH = 50  # Passages, or ids of the log, indexed before replies get a turn.
+_BULLETS = 5
 _UNSCRUBBED = "unscrubbed"
 
 
@@ -26,6 +30,19 @@ async def search(scene: Scene, query: str, spaces: Sequence[str], limit: int = 1
     for name in spaces:
         await follow_notes(scene.core, name)
     return scene.core.index.search(query, spaces, now=scene.now, limit=limit)
+
+
+async def look_up(scene: Scene, query: str, limit: int = 10) -> list[Row]:
+    """A person's own search: all within their reach, facts and threads first."""
+    spaces = map(scene.core.repository.space, scene.reach)
+    lines = map(_line_row, await asyncio.to_thread(bullets, spaces, query))
+    return [*lines, *await search(scene, query, scene.reach, limit)][:limit]
+
+
+def bullets(spaces: Iterable[Space], query: str) -> list[Bullet]:
+    """Facts and threads are not in the index."""
+    known = (b for space in spaces for name in (ME, THREADS) for b in space.bullets(name))
+    return [b for b in known if b.grade in "AB" and support(query, b.text) >= 0.5][-_BULLETS:]
 
 
 def note_of(scene: Scene, row: Row) -> Note | None:
@@ -146,8 +163,17 @@ def _passages_by_id(core: Core, name: str) -> dict[str, Row]:
     return {row.id: row for note in notes if note.live for row in _passages(note)}
 
 
+def _line_row(bullet: Bullet) -> Row:
+    text = "✓ " * bool(bullet.done) + bullet.text
+    return Row(f"line:{bullet.id}", bullet.space, _noon(bullet.day), bullet.file, text)
+
+
+def _noon(day: date | None) -> float:
+    return datetime.combine(day, time(12), UTC).timestamp() if day else 0
+
+
 def _passages(note: Note) -> Iterator[Row]:
-    at = datetime.combine(note.day, time(12), UTC).timestamp() if note.day else 0
+    at = _noon(note.day)
     for n, start in enumerate(range(0, len(note.text) or 1, PASSAGE)):
         text = note.text[max(0, start - 100) : start + PASSAGE]
         yield Row(f"note:{note.space}:{note.id}:{n}", note.space, at, note.title, text)

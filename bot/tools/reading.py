@@ -5,11 +5,9 @@ from typing import ClassVar
 from msgspec import Struct
 
 from bot import asking
-from bot.learning.evidence import support
 from bot.memory import recall
 from bot.scene import Scene
 from bot.tools.kit import Refusal, Tool, Use
-from knowledge.bullets import ME, THREADS
 from knowledge.notes import Note
 from knowledge.search import Row
 from knowledge.search.query import excerpt
@@ -31,7 +29,7 @@ class Search(Struct, Tool):
             clause = """space = ? AND (kind = 'result' OR state = 'picked') AND text != ''
                         ORDER BY at DESC LIMIT 20"""
             rows = list(map(recall.event_row, scene.core.db.events.where(clause, scene.space)))
-        found = [*_facts(scene, self.query)[-5:], *(_hit(use, row, self.query) for row in rows)]
+        found = [*_facts(scene, self.query), *(_hit(use, row, self.query) for row in rows)]
         return joined(*found) or "Nothing found."
 
 
@@ -69,8 +67,7 @@ class ReadPage(Struct, Tool):
 
 def _facts(scene: Scene, query: str) -> list[str]:
     """A long me.md is not all in the prompt."""
-    bullets = (b for space in scene.spaces() for name in (ME, THREADS) for b in space.bullets(name))
-    found = (b for b in bullets if b.grade in "AB" and support(query, b.text) >= 0.5)
+    found = recall.bullets(scene.spaces(), query)
     return [f"[{b.id} {b.day or ''}{' done' * bool(b.done)}] {b.text}" for b in found]
 
 

@@ -255,3 +255,18 @@ async def test_with_one_local_model_a_job_gives_way_to_a_reply(home):
     assert "Hello there." in home.owner.seen and not lines(home)
     await home.owner.waits(minutes=11)
     assert lines(home) == ["Lives in Tainan"]
+
+
+async def test_the_verb_may_come_before_the_number(home):
+    for words in ("/me I like tea", "/me 刪除 1", "/threads Call Mei on Friday"):
+        await home.owner.says(words)
+    assert "Call Mei on 2027-03-05" in await home.owner.says("/threads done 1")
+    assert not home.space().bullets("me.md")
+    assert [thread.done for thread in home.space().bullets("threads.md")] == [True]
+
+
+async def test_a_search_finds_facts_and_threads_only_where_they_may_be_seen(home):
+    await home.owner.says("/threads 寄報價單給小林")
+    assert "寄報價單給小林" in await home.owner.says("/search 报价")
+    for other in (home.owner.in_group(), home.person(2)):
+        assert "小林" not in await other.says("/search 報價")

@@ -169,3 +169,17 @@ async def test_one_that_lines_quota_may_block_is_flagged(tmp_path, clock):
         assert not await home.owner.waits(hours=1)
         await home.owner.waits(hours=1)
         assert "Late reminder" in await home.owner.says("Hi")
+
+
+async def test_one_without_a_button_is_cancelled_by_the_number_shown(home):
+    calls = (
+        use("remind", text=f"Water {n}", quote="water", cron=f"0 {n} 1 * *") for n in range(10)
+    )
+    home.model.replies(*(step for call in calls for step in (call, "")))
+    for _ in range(10):
+        await home.owner.says("Remind me to water")
+    assert "/reminders 9 cancel" in await home.owner.says("/reminders")
+    assert "Water 8" in await home.owner.says("/reminders 9 cancel")
+    assert "no longer" in await home.owner.says("/reminders cancel 9")
+    assert "Water 9" in await home.owner.says("/reminders 10 取消")
+    assert len(home.core.db.reminders.where()) == 8

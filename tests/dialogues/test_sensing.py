@@ -98,7 +98,7 @@ async def test_the_model_cannot_pick_from_another_persons_items(home, site):
     home.model.judges("discovery", {"picks": [{"item": theirs, "why": "x"}]})
     assert "Nothing new" in await home.owner.says("/brief")
     assert "Their secret" not in home.model.of("discovery")[0].text
-    assert "no longer there" in await home.owner.says("/unfollow 1")
+    assert "not among" in await home.owner.says("/unfollow 1")
 
 
 async def test_unfollowing_while_the_model_chooses_files_nothing(home, site):
@@ -278,8 +278,18 @@ async def test_the_brief_comes_at_its_time_and_only_with_news(home, site):
     assert not await me.waits(days=1)
 
 
+async def test_a_source_is_named_as_people_name_it(home, site):
+    me, address = home.owner, site.put("/rss", feed("Rye", name="麵包誌"))
+    for which in ("１", "面包志"):
+        assert "麵包誌" in await me.says(f"/follow <{address}> please")
+        assert "麵包誌" in await me.says("/unfollow") and home.core.db.sources.where()
+        await me.says(f"/unfollow {which}")
+        assert not home.core.db.sources.where()
+
+
 async def test_times_as_people_type_them(home):
     typed = {"７：３０": "07:30", "早上8點半": "08:30", "6:15 PM": "18:15", "12am": "00:00"}
+    typed |= {"每天早上八點": "08:00", "下午兩點半": "14:30", "晚上十二點": "00:00"}
     for words, clock in typed.items():
         assert clock in await home.owner.says(f"/brief {words}")
     assert "Give a time" in await home.owner.says("/brief 25:00")
