@@ -43,16 +43,19 @@ _ZH_MAKE = "(?:撰写|写|做|来|生成|产[生出]?|输出|出|回答|回复|�
 _ZH_WAY = "(?:方式|方法|说法|讲法|写法|做法|角度|方向|思路|风格|语气|口吻|版本|切入点)"
 _ZH_OTHER = rf"(?:换一?[个种](?:别的|新的|不同的?|不一样的)?|[用从换]?(?:别的|另外?一[个种]|(?:完全)?(?:不同的?|不一样的)|其他的?)){_ZH_WAY}"
 _ZH_ANEW = rf"重新(?:再?(?:帮我|给我)?{_ZH_MAKE}|(?!启动|开|安装|登|连|载|设[定置]|认识|介绍)[^ 一]{{2}}(?=一{_MEASURE}))?"
-REDO = Phrases(rf"""
-    {_LEAD_IN}*(?:(?:re-?do|regenerat|retry|re-?roll|redraft|rethink)(?:e|ing)?(?: {_IT})?(?: {_ANEW}| {_WHOLLY})*|{_WHOLLY} re(?:write|work)(?: {_IT})?)
-    {_LEAD_IN}*(?:re(?:write|work) (?:the (?:whole|entire) \w+|it all|everything|{_IT} {_WHOLLY})|(?:(?:it|this|that) needs |do |give it )?(?:an? (?:complete|total|full) rewrite|a re-?do|redoing|to be (?:redone|rewritten)))
-    {_LEAD_IN}*(?:(?:start|try|go|begin|rewrite)(?:ing)?(?: {_IT})?|{_MAKE} {_IT}|(?:do|write|answer|generate)(?= again)|say {_IT}(?! again))(?: all)?(?: {_ANEW})+
-    {_LEAD_IN}*{_GIVE}?{_OTHER} (?:version|draft|answer|response|take|attempt|approach|angle|direction|go|try|shot|stab|crack|pass|ones)(?: (?:at|on|of) {_IT})?(?: {_ANEW})*
-    {_LEAD_IN}*(?:try something (?:else|different|new)|{_GIVE}something {_WHOLLY} (?:else|different|new)|(?:go )?back to (?:the drawing board|square one)|(?:take it |again )?from the top|(?:a )?clean slate|(?:it|this|that) redone)
-    {_LEAD_IN}*{_DISCARD} (?:and|then) (?:{_GIVE}|start with )(?:{_OTHER}(?: \w+)?|something (?:else|new|different))
-    {COULD_YOU}?{_ZH_IT}(?:{_ZH_OTHER}[再来]?)?(?:{_ZH_ANEW}|(?:重(?:{_ZH_MAKE}|试)){{1,3}}|(?:打掉|砍掉|推倒|推翻)重[练来做写]|[从重][头零]再?(?:来|写|做|开始)){_ONCE}(?:{PART}{_ONCE})?
-    {COULD_YOU}?{_ZH_IT}(?:{_ZH_OTHER}[再来]?{_ZH_MAKE}?|再(?:帮我|给我)?(?:试|{_ZH_MAKE})一?[次遍版]|再试(?:试|一下|看看)|(?:给我|{_ZH_MAKE})?(?:另外?一个|一?个(?:不同的|不一样的|别的|新的?))版本|再(?:给我|{_ZH_MAKE})一?个版本|换一?[版批组](?!本)|另外?{_ZH_MAKE}一{_MEASURE}){_ONCE}
+_REDO = Phrases(rf"""
+    (?:(?:re-?do|regenerat|retry|re-?roll|redraft|rethink)(?:e|ing)?(?: {_IT})?(?: {_ANEW}| {_WHOLLY})*|{_WHOLLY} re(?:write|work)(?: {_IT})?)
+    (?:re(?:write|work) (?:the (?:whole|entire) \w+|it all|everything|{_IT} {_WHOLLY})|(?:(?:it|this|that) needs |do |give it )?(?:an? (?:complete|total|full) rewrite|a re-?do|redoing|to be (?:redone|rewritten)))
+    (?:(?:start|try|go|begin|rewrite)(?:ing)?(?: {_IT})?|{_MAKE} {_IT}|(?:do|write|answer|generate)(?= again)|say {_IT}(?! again))(?: all)?(?: {_ANEW})+
+    {_GIVE}?{_OTHER} (?:version|draft|answer|response|take|attempt|approach|angle|direction|go|try|shot|stab|crack|pass|ones)(?: (?:at|on|of) {_IT})?(?: {_ANEW})*
+    (?:try something (?:else|different|new)|{_GIVE}something {_WHOLLY} (?:else|different|new)|(?:go )?back to (?:the drawing board|square one)|(?:take it |again )?from the top|(?:a )?clean slate|(?:it|this|that) redone)
+    {_DISCARD} (?:and|then) (?:{_GIVE}|start with )(?:{_OTHER}(?: \w+)?|something (?:else|new|different))
 """)
+_ZH_REDO = Phrases(rf"""
+    (?:{_ZH_OTHER}[再来]?)?(?:{_ZH_ANEW}|(?:重(?:{_ZH_MAKE}|试)){{1,3}}|(?:打掉|砍掉|推倒|推翻)重[练来做写]|[从重][头零]再?(?:来|写|做|开始)){_ONCE}(?:{PART}{_ONCE})?
+    (?:{_ZH_OTHER}[再来]?{_ZH_MAKE}?|再(?:帮我|给我)?(?:试|{_ZH_MAKE})一?[次遍版]|再试(?:试|一下|看看)|(?:给我|{_ZH_MAKE})?(?:另外?一个|一?个(?:不同的|不一样的|别的|新的?))版本|再(?:给我|{_ZH_MAKE})一?个版本|换一?[版批组](?!本)|另外?{_ZH_MAKE}一{_MEASURE}){_ONCE}
+""")
+REDO = Phrases(rf"{_LEAD_IN}*{_REDO}|{COULD_YOU}?{_ZH_IT}{_ZH_REDO}")
 # Alone or after a complaint this is a redo. Otherwise it asks for an edit, or for more of the same.
 BARE_REDO = Phrases(rf"""
     {_LEAD_IN}*(?:re(?:write|work)(?: {_IT})?|again|do.over|scrap (?:that|it)|one more time|once more|from scratch)
