@@ -46,7 +46,8 @@ def test_as_people_save_it(text):
 
 
 def test_gaps_stay_gaps_and_a_link_stands_in_for_a_title():
-    text = 'Caption,Permalink,Likes,Follows\n,https://a.example/1,n/a,"1,200"\nTotal recall,,3,#DIV/0!\n'
+    text = 'Caption,Permalink,Likes,Follows\n,https://a.example/1,n/a,"1,200"\n'
+    text += "Total recall,,3,#DIV/0!\n"
     expected = [
         Result("https://a.example/1", {"follows": 1200}),
         Result("Total recall", {"likes": 3}),
