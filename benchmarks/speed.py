@@ -130,6 +130,18 @@ async def feeds(homes):
     return {"heedful sense, ms": times}
 
 
+async def transfer(homes):
+    with homes.copy("new") as empty, homes.copy("large") as large, homes.copy("new") as spare:
+        vault, archive = Path(large, "knowledge/people/owner/notes"), Path(empty, "backup.tar.gz")
+        times = {
+            "import of 5,000 notes": await _timed(_run, empty, "import", vault, "--yes"),
+            "The same import again": await _timed(_run, empty, "import", vault, "--yes"),
+            "backup of the large home": await _timed(_run, large, "backup", archive),
+            "restore of it": await _timed(_run, spare, "restore", archive, "--yes"),
+        }
+    return {"heedful, ms": times}
+
+
 def _feed(number, items):
     item = "<item><guid>urn:{}</guid><title>{}</title><description>{}</description></item>"
     prose = large_home.prose
@@ -194,7 +206,8 @@ async def _median(action, *arguments):
 
 
 async def main(folder, names):
-    parts = {p.__name__: p for p in (platforms, features, commands, dashboard, mcp, lint, feeds)}
+    every = (platforms, features, commands, dashboard, mcp, lint, feeds, transfer)
+    parts = {part.__name__: part for part in every}
     await large_home.build(folder / "large")
     for name in names or parts:
         table(await parts[name](Homes(folder)))
