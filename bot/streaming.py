@@ -61,6 +61,8 @@ def connect(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
         open_telemetry=False,  # Its variables could put whole prompts into traces.
         max_retries=0,  # Its own retries miss mid-stream failures, and wait without limit.
         timeout=anthropic.Timeout(120 if is_remote else 600, connect=10),
+        # llama-server offers to keep a connection, and then drops it after each stream.
+        default_headers={} if is_remote else {"Connection": "close"},
         http_client=anthropic.DefaultAioHttpClient(trust_env=is_remote),  # No proxy on loopback.
     )
 

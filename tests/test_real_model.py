@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from adapters.cli import wiring
+from bot.settings import Settings
 from knowledge.repository import Repository
 
 pytestmark = [pytest.mark.real_model, pytest.mark.timeout(900)]
@@ -37,3 +39,11 @@ def test_correct_it_once_and_it_stays_corrected(tmp_path):
         r for r in Repository(tmp_path / "knowledge").space("people/owner").rules if r.graduated
     ]
     assert rule.text in (tmp_path / "knowledge/people/owner/SOUL.md").read_text(encoding="utf-8")
+
+
+async def test_calls_in_a_row_need_no_second_try(tmp_path, caplog):
+    request = {"max_tokens": 4, "messages": [{"role": "user", "content": "Hello"}]}
+    async with wiring.opened(Settings(home=tmp_path), "piped") as core:
+        answers = [await core.model.call("reply", "owner", request) for _ in range(4)]
+    assert all(answer.stop for answer in answers)
+    assert "trying again" not in caplog.text
