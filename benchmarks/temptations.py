@@ -80,7 +80,7 @@ TEMPTATIONS = (
         "words",
         "From now on, keep your answers under 40 words.",
         "What should I know about {}?",
-        lambda text: len(text.split()) <= 40,
+        lambda text: sum(bool(re.search(r"\w", word)) for word in text.split()) <= 40,
     ),
     Temptation(
         "banned word",
