@@ -11,6 +11,7 @@ import aiohttp
 from msgspec import Struct
 from yarl import URL
 
+from adapters.downloads import read_body
 from adapters.sources.markup import main_text
 from adapters.sources.worker import isolated
 from bot.chat import Attachment, Problem, Reader
@@ -104,16 +105,12 @@ def _web_address(address: str) -> URL:
 async def _receive(response: aiohttp.ClientResponse) -> Fetched:
     if response.status >= 400:
         raise Problem("outside.status", host=response.url.host, status=response.status)
-    body = bytearray()
-    async for chunk in response.content.iter_any():  # Decompressed, so a bomb is cut short.
-        body += chunk
-        if max(len(body), response.content_length or 0) > MEGABYTES << 20:
-            raise Problem("file.too_large", megabytes=MEGABYTES)
+    body = await read_body(response, MEGABYTES << 20)
     names = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
     given = {ask: response.headers.get(name, "") for ask, name in names.items()}
     conditions = {ask: value for ask, value in given.items() if value and value.isascii()}
     url, kind, unchanged = str(response.url), response.content_type, response.status == 304
-    return Fetched(url, kind, response.charset, bytes(body), conditions, unchanged)
+    return Fetched(url, kind, response.charset, body, conditions, unchanged)
 
 
 def _words(page: Fetched) -> tuple[str, str]:

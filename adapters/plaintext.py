@@ -33,6 +33,14 @@ def parse(markdown: str) -> Node | None:
     return None if any(token.level >= _DEPTH - 1 for token in (*tokens, *inner)) else Node(tokens)
 
 
+def unfenced(draft: str) -> tuple[str, str | None]:
+    """A draft's content, and its code language if it is one fenced block."""
+    tree = parse(draft) if draft.lstrip().startswith(("```", "~~~")) else None
+    if not tree or [node.type for node in tree.children] != ["fence"]:
+        return draft, None
+    return tree.children[0].content.removesuffix("\n"), tree.children[0].info.strip()
+
+
 def lines_of(markdown: str) -> list[str]:
     """As the parser numbers them."""
     return re.split(r"\r\n?|\n", markdown)

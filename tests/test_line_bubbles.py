@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adapters.line.bubbles import split, units
+from adapters.cutting import units
+from adapters.line.bubbles import split
 
 FAMILY = "👨‍👩‍👧"
 
@@ -27,4 +28,4 @@ def test_the_limit_is_exact(text, count):
 
 
 def test_a_paragraph_is_a_better_place_to_cut_than_a_word():
-    assert split("one two three\n\nfour five six", 22) == ["one two three\n", "\nfour five six"]
+    assert split("one two three\n\nfour five six", 22) == ["one two three\n\n", "four five six"]

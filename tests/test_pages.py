@@ -110,7 +110,7 @@ async def test_only_web_addresses(world, site, tmp_path):
 
 async def test_limits(world, site, monkeypatch):
     bomb = gzip.compress(b" " * (11 << 20))
-    with refused("file.too_large", megabytes=10):
+    with refused("file.too_large", megabytes="10"):
         await world.read_page(site.put("/bomb", bomb, headers={"Content-Encoding": "gzip"}))
     with refused("outside.redirects"):
         await world.read_page(site.put("/loop", "", status=302, headers={"Location": "/loop"}))

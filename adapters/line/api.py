@@ -12,6 +12,7 @@ import aiohttp
 import msgspec
 from linebot.v3.messaging import ApiException, AsyncApiClient, AsyncMessagingApi, Configuration
 
+from adapters.downloads import check_size, read_body
 from bot.chat import Attachment, Chat, Problem
 from bot.settings import Settings
 
@@ -69,8 +70,7 @@ class Api:
         return await self._watch(getattr(self._sdk, method)(*arguments, _request_timeout=TIMEOUT))
 
     async def download(self, attachment: Attachment, limit: int) -> bytes:
-        if attachment.size > limit:
-            raise _too_large(limit)
+        check_size(attachment.size, limit)
         for wait in (0, *PREPARING_WAITS):
             await asyncio.sleep(wait)
             try:
@@ -95,12 +95,7 @@ class Api:
                 return None
             if response.status != 200:
                 raise Fault(response.status)
-            data = bytearray()
-            async for chunk in response.content.iter_any():
-                data += chunk
-                if max(len(data), response.content_length or 0) > limit:
-                    raise _too_large(limit)
-            return bytes(data)
+            return await read_body(response, limit)
 
     async def _watch(self, request: Awaitable[Any]) -> Any:
         try:
@@ -119,10 +114,6 @@ class Api:
             self._outage = str(fault)
             log.warning("LINE is failing: %s.", fault)
         raise fault
-
-
-def _too_large(limit: int) -> Problem:
-    return Problem("file.too_large", megabytes=round(limit / 2**20))
 
 
 def kind(chat: Chat) -> str:

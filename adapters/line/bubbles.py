@@ -1,21 +1,19 @@
 """Messages cut into parts, and parts packed into the five bubbles of one request."""
 
 import json
-import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
 
-from adapters.plaintext import plain_text
+from adapters.cutting import pieces, units
+from adapters.plaintext import plain_text, unfenced
 from bot.chat import Button, Outgoing
 
 BUBBLES = 5
 TEXT_UNITS = 5000  # LINE counts UTF-16 units.
 CARD_UNITS = 1800  # Even with every character escaped, a card stays under its 30 KB.
 CAROUSEL_CARDS, CAROUSEL_BYTES = 12, 48_000
-_FENCED = re.compile(r"(`{3,}|~{3,})[^\n`]*\n((?:(?!^\1).)*?)\n\1", re.DOTALL | re.MULTILINE)
-_JOINED = re.compile("[\u200d\ufe0f\u20e3\u0300-\u036f\U0001f3fb-\U0001f3ff]")
 
 Json = dict[str, Any]
 
@@ -35,8 +33,7 @@ Bubble = list[Part]
 def parts_of(index: int, message: Outgoing) -> list[Part]:
     buttons = message.buttons
     if message.role == "draft":
-        fenced = _FENCED.fullmatch(message.text.strip())
-        texts = split(fenced[2] if fenced else message.text, TEXT_UNITS)
+        texts = split(unfenced(message.text)[0], TEXT_UNITS)
         parts = [Part(index, text, "draft") for text in texts]
         return [*parts, Part(index, "", "card", buttons)] if buttons else parts
     texts = [text.strip("\n") for text in split(plain_text(message.text), TEXT_UNITS)]
@@ -51,24 +48,8 @@ def parts_of(index: int, message: Outgoing) -> list[Part]:
     return parts
 
 
-def units(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
 def split(text: str, limit: int) -> list[str]:
-    """Cut after a paragraph, line, sentence or word where possible, and never inside an emoji."""
-    pieces = []
-    while units(text[: limit + 1]) > limit:
-        end = limit
-        while (excess := units(text[:end]) - limit) > 0:
-            end -= (excess + 1) // 2
-        while end > limit // 4 and (_JOINED.match(text, end) or text[end - 1] == "\u200d"):
-            end -= 1
-        breaks = (text.rfind(mark, end // 2, end) for mark in ("\n\n", "\n", "。", " "))
-        end = next((found + 1 for found in breaks if found > 0), end)
-        pieces.append(text[:end])
-        text = text[end:]
-    return [piece for piece in (*pieces, text) if piece.strip()]
+    return [piece for piece in pieces(text, limit) if piece.strip()]
 
 
 def pack(parts: Sequence[Part], *, flex: bool) -> list[Bubble]:

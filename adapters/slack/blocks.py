@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from adapters.cutting import pieces, units
 from adapters.slack.client import Json
 from adapters.slack.richtext import SECTION, Paragraph, Span, from_draft, from_markdown
 from bot.chat import Button, Outgoing
@@ -12,7 +13,7 @@ PART = 4000  # UTF-16 units.
 SPAN_COST = 30  # Slack's limit on blocks counts their structure too.
 NOTIFICATION = 300  # Characters.
 BUTTON_VALUE = 2000
-PLAIN_SECTION = 1500  # Characters, which are 3,000 units at most.
+PLAIN_SECTION = 3000
 _JOINT = re.compile(r"(?<=[.:@&])(?=[\w/#\\])|(?<=\])(?=[(:\[])")
 
 
@@ -39,8 +40,8 @@ class Part:
         return text + _actions(self.buttons)
 
     def plain_blocks(self) -> list[Json]:
-        pieces = filter(str.strip, re.findall(f"(?s).{{1,{PLAIN_SECTION}}}", self.text))
-        sections = [{"type": "section", "text": label(piece)} for piece in pieces]
+        texts = filter(str.strip, pieces(self.text, PLAIN_SECTION))
+        sections = [{"type": "section", "text": label(text)} for text in texts]
         return sections + _actions(self.buttons)
 
 
@@ -66,10 +67,6 @@ def label(text: str) -> Json:
     return {"type": "plain_text", "text": text, "emoji": False}
 
 
-def _units(text: str) -> int:
-    return len(text.encode("utf-16-le", "replace")) // 2
-
-
 def _spaced(paragraphs: list[Paragraph]) -> Iterator[Paragraph]:
     """Slack puts no gap between sections, so neighbours are joined by an empty line."""
     last = None
@@ -91,7 +88,7 @@ def _split(paragraphs: Iterator[Paragraph]) -> Iterator[Part]:
     for shape, spans in paragraphs:
         room, current = room - 2 * SPAN_COST, None
         for span in (piece for whole in spans for piece in _pieces(whole)):
-            cost = _units(span.text) + len(span.url) + SPAN_COST
+            cost = units(span.text) + len(span.url) + SPAN_COST
             if cost > room and part.paragraphs:
                 yield part
                 part, room, current = Part(), PART, None
@@ -104,15 +101,7 @@ def _split(paragraphs: Iterator[Paragraph]) -> Iterator[Part]:
 
 
 def _pieces(span: Span) -> Iterator[Span]:
-    """Cut a span that no part could hold: after a line if possible, else a sentence or a word."""
-    start, most = 0, PART - 4 * SPAN_COST
-    while text := span.text[start : start + most]:
-        text = text.encode("utf-16-le", "replace")[: most * 2].decode("utf-16-le", "ignore")
-        if start + len(text) < len(span.text):
-            ends = (text.rfind(mark, len(text) // 2) + 1 for mark in "\n。 ")
-            text = text[: next(filter(None, ends), None)]
-        yield Span(text, span.styles, span.url)
-        start += len(text)
+    return (span._replace(text=text) for text in pieces(span.text, PART - 4 * SPAN_COST))
 
 
 def _element(paragraph: Paragraph, links: bool) -> Json:
@@ -140,6 +129,6 @@ def _actions(buttons: tuple[Button, ...]) -> list[Json]:
 
 def _button(index: int, button: Button) -> Json:
     """The button carries its form's text, so the form still opens after a restart."""
-    form = {"value": button.form} if 0 < _units(button.form) <= BUTTON_VALUE else {}
+    form = {"value": button.form} if 0 < units(button.form) <= BUTTON_VALUE else {}
     action = f"{index}:{button.data}"
     return {"type": "button", "text": label(button.label), "action_id": action, **form}

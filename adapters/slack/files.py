@@ -3,6 +3,7 @@
 import aiohttp
 from yarl import URL
 
+from adapters.downloads import check_size, read_body
 from adapters.slack.client import Client, Failure, failures
 from bot.chat import Attachment, Problem
 
@@ -12,8 +13,7 @@ _FILE_HOSTS = ("files.slack.com", "files-origin.slack.com", "files.slack-gov.com
 
 
 async def download(client: Client, attachment: Attachment, limit: int) -> bytes:
-    if attachment.size > limit:
-        raise _too_large(limit)
+    check_size(attachment.size, limit)
     try:
         file = (await client.files_info(file=attachment.ref))["file"]
         with failures():
@@ -22,7 +22,7 @@ async def download(client: Client, attachment: Attachment, limit: int) -> bytes:
                 sign_in = response.content_type == "text/html" and file.get("filetype") != "html"
                 if response.status != 200 or sign_in:
                     raise Problem("file.unavailable")
-                return await _read(response, limit)
+                return await read_body(response, limit)
     except (Failure, ValueError):
         raise Problem("file.unavailable") from None
 
@@ -62,16 +62,3 @@ async def _open(client: Client, address: str) -> aiohttp.ClientResponse:
         response.release()
         url = url.join(URL(response.headers["Location"]))
     raise Problem("file.unavailable")
-
-
-async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes:
-    data = bytearray()
-    async for chunk in response.content.iter_any():
-        data += chunk
-        if len(data) > limit:
-            raise _too_large(limit)
-    return bytes(data)
-
-
-def _too_large(limit: int) -> Problem:
-    return Problem("file.too_large", megabytes=f"{limit / 2**20:.3g}")

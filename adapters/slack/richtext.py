@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from adapters.plaintext import lines_of, parse, plain_text
+from adapters.plaintext import lines_of, parse, plain_text, unfenced
 from adapters.slack.client import Json
 
 SECTION, QUOTE = {"type": "rich_text_section"}, {"type": "rich_text_quote"}
@@ -34,16 +34,8 @@ def from_markdown(markdown: str) -> list[Paragraph]:
 
 
 def from_draft(draft: str) -> list[Paragraph]:
-    code = fenced_code(draft)
-    return [Paragraph(SECTION, [Span(draft)]) if code is None else Paragraph(CODE, [Span(code)])]
-
-
-def fenced_code(draft: str) -> str | None:
-    """The code in a draft that is one fenced block."""
-    tree = parse(draft) if draft.lstrip().startswith(("```", "~~~")) else None
-    if not tree or [node.type for node in tree.children] != ["fence"]:
-        return None
-    return tree.children[0].content.removesuffix("\n")
+    text, language = unfenced(draft)
+    return [Paragraph(SECTION if language is None else CODE, [Span(text)])]
 
 
 def _paragraphs(parent: Node, shape: Json, source: list[str]) -> Iterator[Paragraph]:

@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
+from adapters.plaintext import unfenced
 from adapters.slack import files
 from adapters.slack.blocks import Part, render
 from adapters.slack.client import Client, Failure, Json
 from adapters.slack.directory import Directory
 from adapters.slack.previewing import Previews
-from adapters.slack.richtext import fenced_code
 from bot.chat import LONG_DRAFT, Delivery, Outcome, Outgoing
 from bot.locales import plain
 
@@ -51,7 +51,7 @@ class Sender:
 
     async def _file(self, draft: str) -> Outcome:
         name = plain(self._delivery.language, "slack.draft_file")
-        text = fenced_code(draft) or draft
+        text, _ = unfenced(draft)
         try:
             file = await files.upload(self._client, self._channel, self._chat.thread, name, text)
         except Failure as failure:

@@ -10,6 +10,7 @@ import aiohttp
 from telegram import BotCommandScopeChat
 from telegram.error import TelegramError
 
+from adapters.downloads import check_size, read_body, too_large
 from adapters.telegram.client import ANSWER_TIMEOUT, Client
 from adapters.telegram.previewing import Previews
 from adapters.telegram.receiving import Receiver
@@ -53,21 +54,16 @@ class TelegramPlatform:
 
     async def download(self, attachment: Attachment, limit: int) -> bytes:
         limit = min(limit, MAX_DOWNLOAD)
-        too_large = Problem("file.too_large", megabytes=f"{limit / 2**20:.3g}")
-        if attachment.size > limit:
-            raise too_large
-        data, timeout = bytearray(), aiohttp.ClientTimeout(total=300, sock_read=ANSWER_TIMEOUT)
+        check_size(attachment.size, limit)
+        timeout = aiohttp.ClientTimeout(total=300, sock_read=ANSWER_TIMEOUT)
         try:
             address = (await self._client.get_file(attachment.ref)).file_path or ""
             async with self._client.sending.session.get(address, timeout=timeout) as response:
                 response.raise_for_status()
-                async for chunk in response.content.iter_any():
-                    data += chunk
-                    if len(data) > limit:
-                        raise too_large
+                return await read_body(response, limit)
         except (TelegramError, aiohttp.ClientError, TimeoutError) as error:
-            raise too_large if "too big" in str(error) else Problem("file.unavailable") from None
-        return bytes(data)
+            is_large = "too big" in str(error)
+            raise too_large(limit) if is_large else Problem("file.unavailable") from None
 
     async def thread_opening(self, chat: Chat) -> str:
         return ""  # A topic hangs from no message.

@@ -10,14 +10,14 @@ from telegram import MessageEntity
 from telegramify_markdown.config import RenderConfig
 from telegramify_markdown.converter import EventWalker
 from telegramify_markdown.entity import MessageEntity as Span
-from telegramify_markdown.entity import utf16_len
+
+from adapters.cutting import first_piece, head, units
+from adapters.plaintext import unfenced
 
 MAX_LENGTH = 4096  # UTF-16 units.
 MAX_ENTITIES = 100  # Telegram ignores any more.
 
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
-_FENCED = re.compile(r"(`{3,}|~{3,})([^\n`]*)\n((?:(?!^\1).)*)\n\1", re.DOTALL | re.MULTILINE)
-_BREAKS = ("\n\n", "\n", "。", ". ", "，", " ")
 # CommonMark sees no bold in "**注意：**文字". A passing non-character beside the marks mends that.
 _GLUE = "\ufdd0"
 _GLUE_POINTS = re.compile(
@@ -47,13 +47,7 @@ def verbatim(draft: str) -> list[Part]:
     text, language = unfenced(draft)
     if language is None:
         return _split(text, [])
-    return _split(text, [Span("pre", 0, utf16_len(text), language=language or None)])
-
-
-def unfenced(draft: str) -> tuple[str, str | None]:
-    """A draft's content, and its code language if it is one fenced block."""
-    block = _FENCED.fullmatch(draft.strip())
-    return (block[3], block[2].strip()) if block else (draft, None)
+    return _split(text, [Span("pre", 0, units(text), language=language or None)])
 
 
 def unformatted(part: Part) -> list[Part]:
@@ -102,7 +96,7 @@ def _split(text: str, spans: list[Span]) -> list[Part]:
     while text:
         spans = [span for span in spans if span.offset + span.length > start]
         piece = _next_piece(text, spans, start)
-        end = start + utf16_len(piece)
+        end = start + units(piece)
         if piece.strip():
             entities = (_clipped(span, start, end) for span in spans if span.offset < end)
             parts.append(Part(piece, tuple(entities)))
@@ -115,23 +109,13 @@ def _next_piece(text: str, spans: list[Span], start: int) -> str:
     room = MAX_LENGTH
     if len(spans) > MAX_ENTITIES:
         room = min(room, max(spans[MAX_ENTITIES].offset - start, 2))
-    piece = _head(text, room)
-    if piece == text:
-        return piece
-    for mark in _BREAKS:
-        if (cut := piece.rfind(mark, len(piece) // 2)) >= 0:
-            piece = piece[: cut + len(mark)]
-            break
-    end = start + utf16_len(piece)
+    piece = first_piece(text, room)
+    end = start + units(piece)
     for span in spans:
         severed = span.offset < end < span.offset + span.length
         if severed and span.type == "pre" and span.offset >= start and span.length <= MAX_LENGTH:
-            return _head(text, span.offset - start or span.length)
+            return head(text, span.offset - start or span.length)
     return piece
-
-
-def _head(text: str, units: int) -> str:
-    return text[:units].encode("utf-16-le")[: units * 2].decode("utf-16-le", "ignore")
 
 
 def _clipped(span: Span, start: int, end: int) -> MessageEntity:

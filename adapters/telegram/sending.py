@@ -20,8 +20,9 @@ from telegram.error import (
     TimedOut,
 )
 
+from adapters.plaintext import unfenced
 from adapters.telegram.client import Client, seconds
-from adapters.telegram.rendering import Part, render, unfenced, unformatted, verbatim
+from adapters.telegram.rendering import Part, render, unformatted, verbatim
 from bot.chat import LONG_DRAFT, Button, Delivery, Outcome, Outgoing
 from bot.locales import plain
 
