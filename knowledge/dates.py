@@ -63,7 +63,8 @@ _STAYS_BEFORE = re.compile(
 # In a habit, "by Friday" is every Friday.
 _HABIT = re.compile(r"每|\b(?:every|each|always|usually|weekly)\b")
 _DUE_AFTER = re.compile(r"(?:^|\b(?:on|by|before|until|due) )$")
-_DUE_BEFORE = re.compile("[以之]?前|截止|要")
+_ZH_DUE = " ?(?:[以之]?前(?![面门方排后])|截止)"
+_DUE_BEFORE = re.compile(f"{_ZH_DUE}|要")
 # In these, the date may be that of something which the to-do is only about.
 _LOOKS_BACK = re.compile(
     r"\b(?:\w+[^\We]ed|said|met|sent|was|were|had|got|what)\b|day's|[的了过]|天[以之]?前"
@@ -71,10 +72,11 @@ _LOOKS_BACK = re.compile(
 _OVERDUE_DAYS = 30  # A day and month longer ago than this are next year's.
 
 
-def mentions(text: str, today: date) -> list[Mention]:
+def mentions(text: str, today: date, *, is_to_do: bool = False) -> list[Mention]:
     """In order. A date with no year, or a bare weekday, is taken to be the latest such day."""
     found: list[Mention] = []
-    for mention in sorted(_readings(fold(text), today), key=lambda m: (m.start, -m.end)):
+    readings = _readings(fold(text), today, is_to_do)
+    for mention in sorted(readings, key=lambda m: (m.start, -m.end)):
         if not found or mention.start >= found[-1].end:
             found.append(mention)
     return found
@@ -83,7 +85,7 @@ def mentions(text: str, today: date) -> list[Mention]:
 def absolute(text: str, today: date, *, is_to_do: bool = False) -> str:
     """The text with "tomorrow" and its like as ISO dates. "Next Friday" is next week's."""
     plain, pieces, end = fold(text), [], 0
-    for found in mentions(text, today):
+    for found in mentions(text, today, is_to_do=is_to_do):
         mention = _as_deadline(plain, found, today) if is_to_do else found
         if mention.relative and not _stays(plain, mention) and not _is_name(text, mention):
             pieces += [text[end : mention.start], _written(plain, mention)]
@@ -126,8 +128,8 @@ def _written(text: str, mention: Mention) -> str:
     return f"{mention.first}{gap}{part}"
 
 
-def _readings(text: str, today: date) -> Iterator[Mention]:
-    for pattern, read, relative in _patterns():
+def _readings(text: str, today: date, is_to_do: bool) -> Iterator[Mention]:
+    for pattern, read, relative in _patterns(is_to_do):
         for found in pattern.finditer(text):
             with suppress(ValueError, OverflowError):  # 30 February is no date.
                 first, last = read(found, today)
@@ -178,6 +180,12 @@ def _calendar(found: re.Match[str], today: date) -> Days:
     return (first, first) if said.get("day") else _period("month", first, 0)
 
 
+def _day_of_month(found: re.Match[str], today: date) -> Days:
+    day = number(found["day"])
+    first, _ = _period("month", today, _SHIFTS.get(found["shift"], int(day < today.day)))
+    return (first.replace(day=day),) * 2
+
+
 def _near_day(found: re.Match[str], today: date) -> Days:
     return _period("day", today, _NEAR_DAYS[found[0].removeprefix("the ")])
 
@@ -206,7 +214,7 @@ def _latest(found: re.Match[str], today: date) -> Days:
 
 
 @cache
-def _patterns() -> list[tuple[re.Pattern[str], _Reader, bool]]:
+def _patterns(is_to_do: bool) -> list[tuple[re.Pattern[str], _Reader, bool]]:
     """Each with its reader and whether it is relative. Of two as long, the earlier one wins."""
     near = "|".join(day for day in _NEAR_DAYS if day.isascii())
     zh_year = rf"(?:{_YEAR} ?年 ?|(?P<shift>[前去今明])年)"
@@ -240,4 +248,15 @@ def _patterns() -> list[tuple[re.Pattern[str], _Reader, bool]]:
         (rf"\b{_WEEKDAY}", _latest, False),
         (rf"(?<![每一两]){_ZH_WEEKDAY}", _latest, False),
     ]  # fmt: skip
+    # 3/4 may be a fraction or either of two days, and 15號 a bus or a house: these need a cue.
+    start, end = r"(?<![\w/.#-])(?!24/7)(?:(?<=.)|(?=[\d/]+ ?[^ -~]))", r"(?![\w/%-]|\.\d| of\b)"
+    month, late_day = r"(?P<month>\d\d?)", r"(?P<day>1[3-9]|[23]\d)"
+    short: list[tuple[str, _Reader, bool]] = [
+        (rf"{start}{month}/{late_day}{end}", _calendar, False),
+        (rf"{start}{late_day}/{month}{end}", _calendar, False),
+        (rf"{start}{month}/(?P<day>\d\d?)(?={_ZH_DUE})", _calendar, False),
+        (rf"(?:{_ZH_SHIFT}月|(?<![月路街巷弄道段第至到~之-])(?<![月路街巷弄道段第] )){_ZH_START}"
+         rf"(?P<day>{_ZH_NUMBER}) ?号(?={_ZH_DUE}|要?[交缴付](?![流通]))", _day_of_month, False),
+    ]  # fmt: skip
+    table += short if is_to_do else []
     return [(re.compile(source, re.ASCII), read, relative) for source, read, relative in table]

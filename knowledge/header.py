@@ -17,10 +17,15 @@ _STRINGS_ONLY = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # "no" and "12:30
 _FENCE = re.compile(r"[-－]{3,}\s*")
 _KEY = re.compile(r"(\s*)(?![-*+•－＊]\s)([^\s#:：\[\]{}][^:：]{0,80})[:：]")
 _YEAR_FIRST = r"(?<!\d)(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d) ?[日號号]?"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_IN_SENTENCE = (
+    rf"{_YEAR_FIRST}|(?<![\w/])(?:\d\d?/\d\d?/|(?:{_MONTH} {_DAY}|{_DAY} {_MONTH}),? )20\d\d\b"
+)
 _DATE = re.compile(
     _YEAR_FIRST + r"(?:[T ]?\d\d?:[\d:.+Z-]+(?: ?[AP]M)?)?"
     r"|\d\d?[-/.]\d\d?[-/.]\d{4}|\d{8}"
-    r"|(?:[A-Z]{3,9}\.? \d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th)?[ -][A-Z]{3,9}\.?),?[ -]\d{4}",
+    rf"|(?:{_MONTH} {_DAY}|{_DAY}[ -]{_MONTH}),?[ -]\d{{4}}",
     re.IGNORECASE,
 )
 
@@ -105,9 +110,9 @@ def as_dates(raw: str) -> tuple[date, ...]:
 
 
 def dates_in(text: str) -> list[date]:
-    """The dates in a sentence that are written year first, earliest first."""
+    """The dates in a sentence that have a year and only one reading, earliest first."""
     dates = []
-    for found in re.finditer(_YEAR_FIRST, normalize("NFKC", text)):
+    for found in re.finditer(_IN_SENTENCE, normalize("NFKC", text), re.IGNORECASE | re.ASCII):
         with suppress(Unreadable):
             dates.append(_date(found))
     return sorted(dates)

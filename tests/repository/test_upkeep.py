@@ -39,6 +39,12 @@ def test_a_tidy_repository_has_no_findings(owner):
     assert lint(owner.repository, owner.repository.names(), owner.today) == []
 
 
+def test_a_typed_deadline_counts_if_it_has_one_reading(owner):
+    days = ["Jan 14, 2027", "14 January 2027", "1/14/2027前", "1/2/2027", "invoice 20270114"]
+    owner.save(THREADS, "".join(f"- Pay {day}\n" for day in days))
+    assert linted(owner) == [("red", "overdue", THREADS, line) for line in (1, 2, 3)]
+
+
 def test_only_open_tasks_are_overdue(owner):
     owner.save(
         THREADS,
