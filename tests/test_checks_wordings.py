@@ -20,6 +20,9 @@ def check(spec):
 
 INSTRUCTIONS = table("""
     No emoji. | no_emoji
+    No emoji — they look childish | no_emoji
+    Keep replies under 50 words - I read on my phone | max_words: 50
+    不要用表格——手機上看不到 | no_tables
     I'd prefer if you didn't use bullet points | no_lists
     I don't want you to use emojis anymore | no_emoji
     I never want to see tables in your replies | no_tables
@@ -169,6 +172,10 @@ NO_CHECK = lines("""
     No emoji?
     No emoji this time
     No emoji in commit messages
+    No emoji — git commit messages
+    No emoji — this one is for commit messages
+    Finance — no tables
+    不要用表格——客戶的報價單
     Don't use emoji in every sentence
     No emoji at the start
     My boss said, no emoji

@@ -31,6 +31,10 @@ from knowledge.checks.wording import (
 SENTENCE = r"(?:[^.;!?\n]|\.(?=\d)|;(?= ?(?:use|say) [\ue000-\ue7ff]))+\??"
 CLAUSE_END = r",|\b(?:and|but|because)\b|而且|并且|但是|另外|因为"
 _DEMAND = "[\ue800-\uefff]"
+# "No emoji — they look childish" gives a reason; "no emoji — in commit messages" gives a limit.
+_STATEMENT = r"\b(?:i|it|they|we|is|are|too|since|look|reads?|hate|can'?t|don'?t|hard|easier|better)\b|[太很会不难因]|比较"
+_LIMIT = r"\b(?:only|just|applies|fine|ok|for|in)\b|[只仅限除的]|适用"
+_REASON = rf"(?=(?:—|–| --? )(?!.*(?:{_DEMAND}|{_LIMIT}))[^,]*(?:{_STATEMENT}))"
 _REQUEST = r"\b(?:can|could|would|will) you\b|\bplease\b|\bok(?:ay)?\?|可以|能|好吗|好不好|行吗"
 # Someone else's words, words to work on, a one-off or a hedge: the whole sentence is left alone.
 _DOUBT = either(r"""
@@ -90,7 +94,7 @@ def _marked(sentence: str, terms: list[str]) -> tuple[str, list[list[Check]]]:
 
 def _clauses(sentence: str, carried: list[Part]) -> Iterator[tuple[str, list[Part]]]:
     """Each clause that is understood, with its targets. A target holds until another is named."""
-    for phrase in sentence.split(","):
+    for phrase in rx_words(_REASON).sub(",", sentence).split(","):
         for clause in [phrase] if _has_one_target(phrase) else rx_words(CLAUSE_END).split(phrase):
             named = targets_in(clause)
             if named is not None:
