@@ -40,7 +40,10 @@ class Repository:
 
     def create(self) -> None:
         """Make whatever is missing. What marks it ready comes last, so a kill is harmless."""
-        version = read_lines(self.root / FORMAT_FILE)
+        try:
+            version = read_lines(self.root / FORMAT_FILE)
+        except Unreadable as error:
+            raise OSError(f"{self.root / FORMAT_FILE}: {error.detail or error.cause}") from None
         if version and version[0].strip() != FORMAT:
             raise FormatError(self.root)
         if version and self.history.is_ready:

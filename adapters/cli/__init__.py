@@ -1,6 +1,7 @@
 """The `heedful` command. Each subcommand imports what it needs only when it runs."""
 
 import gc
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -8,11 +9,17 @@ from pathlib import Path
 import click
 from click import IntRange, argument, option
 
-PATH = click.Path(path_type=Path, readable=False)  # The commands name a path's fault themselves.
 json = option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes = option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
 space = option("--space", default="", help="A space, such as shared. Default: your own.")
 items = argument("items", nargs=-1, required=True)
+
+
+def _path(typed: str) -> Path:
+    """An unset shell variable must not stand for the current folder."""
+    if not typed:
+        raise ValueError("The path is empty.")
+    return Path(os.path.expanduser(typed))  # noqa: PTH111  pathlib's raises on ~nobody.
 
 
 def _run(target: str, *arguments: object) -> None:
@@ -28,7 +35,9 @@ def _stands_alone() -> bool:
     return not click.get_current_context().invoked_subcommand
 
 
-@click.group("heedful", invoke_without_command=True)
+@click.group(
+    "heedful", invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="heedful", message="heedful %(version)s")
 def app() -> None:
     """Correct it once, and it stays corrected. With no command, chat in the terminal."""
@@ -166,7 +175,7 @@ def remove(number: int) -> None:
 
 
 @sense.command()
-@argument("file", type=PATH, required=False)
+@argument("file", type=_path, required=False)
 @json
 def results(file: Path | None, as_json: bool) -> None:
     """Compare how pieces did with and without each rule. FILE adds a CSV, TSV or .xlsx export."""
@@ -174,7 +183,7 @@ def results(file: Path | None, as_json: bool) -> None:
 
 
 @app.command("import")
-@argument("path", type=PATH)
+@argument("path", type=_path)
 @space
 @yes
 @json
@@ -184,8 +193,8 @@ def import_path(path: Path, space: str, yes: bool, as_json: bool) -> None:
 
 
 @app.command()
-@argument("what", type=click.Choice(["claude", "agents", "log"]))
-@option("--to", type=PATH, help="Write to this path.")
+@argument("what", type=click.Choice(["claude", "agents", "log"], case_sensitive=False))
+@option("--to", type=_path, metavar="PATH", help="Write to this path.")
 @space
 def export(what: str, to: Path | None, space: str) -> None:
     """Write out your rules or your chat log. WHAT is claude, agents or log."""
@@ -193,14 +202,14 @@ def export(what: str, to: Path | None, space: str) -> None:
 
 
 @app.command()
-@argument("to", type=PATH, required=False)
+@argument("to", type=_path, required=False)
 def backup(to: Path | None) -> None:
     """Save the data folder as one archive, at TO if given."""
     _run("cli.transfer.backup", to)
 
 
 @app.command()
-@argument("archive", type=PATH)
+@argument("archive", type=_path)
 @yes
 def restore(archive: Path, yes: bool) -> None:
     """Put a backup in the data folder."""

@@ -30,9 +30,8 @@ async def doctor(settings: Settings, as_json: bool) -> int:
     areas["mcp"] = list(_mcp(settings, language))
     found = [(area, ok, text) for area, findings in areas.items() for ok, text in findings]
     if as_json:
-        show_json(
-            [{"area": a, "ok": ok, "text": redact(t, settings.secrets)} for a, ok, t in found]
-        )
+        secrets = settings.secrets
+        show_json([{"area": a, "ok": ok, "text": redact(text, secrets)} for a, ok, text in found])
     else:
         show_findings(((ok, text) for _, ok, text in found), settings, language)
     return int(not all(ok for _, ok, _ in found))
@@ -40,10 +39,8 @@ async def doctor(settings: Settings, as_json: bool) -> int:
 
 async def diagnose(name: str, settings: Settings, language: str) -> list[Finding]:
     """An SDK is imported only for a service that is in use."""
-    findings: list[Finding] = await import_module(f"adapters.{name}.diagnosis").diagnose(
-        settings, language
-    )
-    return findings
+    diagnosis = import_module(f"adapters.{name}.diagnosis")
+    return list(await diagnosis.diagnose(settings, language))
 
 
 def is_begun(settings: Settings, platform: str) -> bool:

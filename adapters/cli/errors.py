@@ -36,6 +36,8 @@ def run(work: Callable[[Settings], Coroutine[Any, Any, T]]) -> T:
         sys.exit(141)
     except FAILURES as error:
         language = owner_language(settings) if settings else terminal_language()
+        if settings and isinstance(error, sqlite3.Error):  # SQLite does not name its file.
+            error = Problem("cli.database", path=settings.home / "state.db", detail=error)
         show(redact(explain(error, language), settings.secrets if settings else []), aside=True)
         sys.exit(1)
 
@@ -47,9 +49,8 @@ def explain(error: Exception, language: str) -> str:
         return plain(language, "cli.bad_text")
     if isinstance(error, FormatError):
         return plain(language, "cli.newer_format", path=error)
-    return plain(
-        language, "cli.git" if isinstance(error, GitError) else "cli.storage", detail=error
-    )
+    key = "cli.git" if isinstance(error, GitError) else "cli.storage"
+    return plain(language, key, detail=error)
 
 
 def owner_language(settings: Settings) -> str:

@@ -43,9 +43,8 @@ async def import_path(settings: Settings, path: Path, space: str, yes: bool, as_
             take_said(scene)
             show_json({**report, "applied": yes and is_new})
         elif not scene.said:
-            scene.tell(
-                f"transfer.{'nothing_new' if not is_new else 'imported' if yes else 'unchanged'}"
-            )
+            outcome = "imported" if yes else "unchanged"
+            scene.tell(f"transfer.{outcome if is_new else 'nothing_new'}")
     return 0 if is_new or plan.known else 1
 
 
@@ -110,7 +109,7 @@ def _enter(scene: Scene, space: str) -> None:
 
 
 def _file(to: Path | None, usual: str) -> Path:
-    path = (to or Path()).expanduser().absolute()
+    path = (to or Path()).absolute()
     return path / usual if path.is_dir() else path
 
 

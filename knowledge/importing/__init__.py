@@ -33,7 +33,8 @@ def read(
     path: Path, space: Space, today: date, zone: tzinfo | None = None, secrets: Sequence[str] = ()
 ) -> Found:
     """Everything at `path`, as entries for `space`. LINE's times are in `zone`, else local."""
-    finds, path = Finds(space, today, secrets), path.expanduser().resolve()
+    finds = Finds(space, today, secrets)
+    path = Path(os.path.realpath(path))  # `resolve` raises on a loop of links.
     try:
         with sources(path) as files:
             alone = path.is_file() and path.suffix.lower() != ".zip"

@@ -54,7 +54,7 @@ def local(path: Path, root: Path) -> Source:
 
 def _open(path: Path, root: Path) -> IO[bytes]:
     """A link in somebody else's folder must not bring in a file from elsewhere."""
-    if not path.resolve().is_relative_to(root.resolve()):
+    if not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
         raise Unreadable("outside")
     if not path.is_file():
         raise Unreadable("missing", path.name)

@@ -133,6 +133,30 @@ async def test_bad_input_is_one_line(heedful, command):
     assert (ran.status, ran.out, ran.err.count("\n")) == (1, "", 1)
 
 
+@pytest.mark.parametrize("command", ["import", "backup", "restore", "export log --to"])
+async def test_an_empty_path_is_not_the_current_folder(heedful, command):
+    ran = await heedful(*command.split(), "")
+    assert ran.status == 2 and "The path is empty" in ran.err
+
+
+@pytest.mark.parametrize("path", ["~no-such-user/notes", "loop"])
+async def test_a_path_that_leads_nowhere_is_named(heedful, tmp_path, monkeypatch, path):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "loop").symlink_to("loop")
+    ran = await heedful("import", path)
+    assert ran.status == 1 and "I can't open it" in ran.out
+
+
+@pytest.mark.parametrize("name", ["state.db", "knowledge", "knowledge/.heedful-format"])
+async def test_a_damaged_home_names_the_file(heedful, name):
+    path = heedful.home / name
+    path.parent.mkdir(parents=True)
+    path.write_bytes(b"\xff" * 200)
+    ran = await heedful("rules")
+    assert (ran.status, ran.err.count("\n")) == (1, 1) and str(path) in ran.err
+    assert path.read_bytes() == b"\xff" * 200
+
+
 async def test_decisions_are_taken_by_number_or_id_and_once(heedful):
     propose(heedful, "Use metric units.", "Sign off warmly.")
     listed = {d["text"].count("metric"): d for d in (await heedful("review", "--json")).json}
