@@ -118,9 +118,7 @@ class History:
     def log(self, *arguments: str) -> list[Commit]:
         raw = self.git("log", "-z", "--format=%H%x1f%at%x1f%an%x1f%s%x1f%b", *arguments)
         rows = (row.split("\x1f", 4) for row in raw.decode(errors="replace").split("\0") if row)
-        return [
-            Commit(id, int(at), author, subject, body) for id, at, author, subject, body in rows
-        ]
+        return [Commit(id, int(at), *words) for id, at, *words in rows]
 
     @property
     def _staged_paths(self) -> tuple[str, ...]:

@@ -48,7 +48,10 @@ def named_in(text: str, topics: Iterable[Topic]) -> list[Topic]:
         for topic in topics
         for name in topic.names
         if name in folded
-        for found in re.finditer(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])"
-                                 if name.isascii() else re.escape(name), folded)
-    }  # fmt: skip
+        for found in re.finditer(_whole(name), folded)
+    }
     return sorted(ends, key=ends.__getitem__)
+
+
+def _whole(name: str) -> str:
+    return rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])" if name.isascii() else re.escape(name)

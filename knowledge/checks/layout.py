@@ -32,10 +32,9 @@ def without_emoji(words: str) -> str:
 
 def without_bold(words: str) -> str:
     # 2**3 is arithmetic and __init__ is a name.
-    words = rx(r"(?<![0-9*])\*\*(?=[^\s*]|\*[^\s*])((?>(?:[^*\n]|\*(?!\*))+)\*?)\*\*").sub(
-        r"\1", words
-    )
-    return rx(r"(?<!\w)__(?![a-z]+__)([^_\s][^_\n]*+)__(?!\w)").sub(r"\1", words)
+    starred = rx(r"(?<![0-9*])\*\*(?=[^\s*]|\*[^\s*])((?>(?:[^*\n]|\*(?!\*))+)\*?)\*\*")
+    underscored = rx(r"(?<!\w)__(?![a-z]+__)([^_\s][^_\n]*+)__(?!\w)")
+    return underscored.sub(r"\1", starred.sub(r"\1", words))
 
 
 def without_headings(words: str) -> str:

@@ -188,9 +188,8 @@ def _sizes_asked(text: str, measure: str, titles: bool) -> list[float]:
     sizes = []
     for found in rx_words(f"{asking}{AMOUNT}(?<!点)").finditer(text):
         before = rx_words(r"[,.;]| with | and ").split(text[: found.start() + 1])[-1]
-        about_title = rx_words(TARGETS["title"]).search(
-            before + text[found.end() : found.end() + 7]
-        )
+        after = text[found.end() : found.end() + 7]
+        about_title = rx_words(TARGETS["title"]).search(before + after)
         if bool(about_title) == titles and found["number"] != "a":
             same = {unit(found["unit"]), measure} == {"chars", "words"} and not found[0].isascii()
             ratio = 1 if same else _WORDS_IN[unit(found["unit"])] / _WORDS_IN[measure]

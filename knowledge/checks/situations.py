@@ -43,10 +43,9 @@ def situation(words: str) -> tuple[str, str]:
     """The (when, unless) conditions in the person's own words, each "" when there is none."""
     if len(words) > LONGEST_WORDING:
         return "", ""
-    _, when, unless = without_conditions(masked(words)[0])
-    return "; ".join(words[span].strip() for span in when), "; ".join(
-        words[span].strip() for span in unless
-    )
+    _, *conditions = without_conditions(masked(words)[0])
+    when, unless = ("; ".join(words[span].strip() for span in spans) for spans in conditions)
+    return when, unless
 
 
 def names_other_draft(rule: str, message: str) -> bool:

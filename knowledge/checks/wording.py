@@ -98,9 +98,8 @@ def tidied(text: str) -> str:
 def targets_in(text: str) -> list[str] | None:
     """The parts that a text names, or None if it says anything besides filler."""
     named = [part for part, names in TARGETS.items() if rx_words(names).search(text)]
-    if "title" in named and not rx_words(TARGETS["draft"]).search(
-        rx_words(TARGETS["title"]).sub("", text)
-    ):
+    title, draft = rx_words(TARGETS["title"]), rx_words(TARGETS["draft"])
+    if "title" in named and not draft.search(title.sub("", text)):
         named = [part for part in named if part != "draft"]  # "Post titles" are titles.
     known = rf"{'|'.join(TARGETS.values())}|{FILLER}|[\s,:()~\-—–•\ue800-\uefff]"
     return None if rx_words(known).sub("", text) else named
