@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from adapters.cli import wiring
-from bot.settings import Settings
+from bot.settings import load_settings
 from knowledge.repository import Repository
 
 pytestmark = [pytest.mark.real_model, pytest.mark.timeout(900)]
@@ -43,7 +43,7 @@ def test_correct_it_once_and_it_stays_corrected(tmp_path):
 
 async def test_calls_in_a_row_need_no_second_try(tmp_path, caplog):
     request = {"max_tokens": 4, "messages": [{"role": "user", "content": "Hello"}]}
-    async with wiring.opened(Settings(home=tmp_path), "piped") as core:
+    async with wiring.opened(load_settings({"HEEDFUL_HOME": str(tmp_path)}), "piped") as core:
         answers = [await core.model.call("reply", "owner", request) for _ in range(4)]
     assert all(answer.stop for answer in answers)
     assert "trying again" not in caplog.text
