@@ -100,7 +100,7 @@ def reject(items: tuple[str, ...]) -> None:
 @app.command()
 @argument("change")
 def undo(change: str) -> None:
-    """Take back a change of review, lint --fix or dream. CHANGE is the id printed with it."""
+    """Take back a change. CHANGE is the id printed by review, import, lint --fix or dream."""
     _run("cli.reviewing.undo", change)
 
 
@@ -151,6 +151,8 @@ def sense(as_json: bool) -> None:
     """Look at every source now. Exits 1 if one fails."""
     if _stands_alone():
         _run("cli.sensing.poll", as_json)
+    given = {"as_json": as_json}  # As in `sense --json list`.
+    click.get_current_context().default_map = {"list": given, "results": given}
 
 
 @sense.command()

@@ -55,6 +55,10 @@ def test_no_model_or_platform_is_imported(heedful):
     assert not imported & {"anthropic", "telegram", "slack_sdk", "linebot", "mcp", "gguf"}
 
 
+async def test_json_may_be_asked_for_before_the_subcommand(heedful):
+    assert (await heedful("sense", "--json", "list")).json == []
+
+
 async def test_version(heedful):
     assert re.fullmatch(r"heedful \d+\.\d+\.\d+\n", (await heedful("--version")).out)
 
