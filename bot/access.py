@@ -82,9 +82,8 @@ class Door:
         self._db.groups.add(group)
         if event.kind == "reaction" and not core.outbox.find(said.chat, said.message_id):
             return strangers.unheard(core, event), False
-        if event.kind == "heard" or (
-            event.kind == "message" and not addressing.is_for_us(core, event, group)
-        ):
+        is_aside = event.kind == "message" and not addressing.is_for_us(core, event, group)
+        if is_aside or event.kind == "heard":
             addressing.overhear(core, event, group)
             return Scene(core, said.chat, strangers.passer_by(said), group.space, event), False
         scene = self._scene(event)

@@ -66,20 +66,18 @@ class Exchange:
         messages, text = self._messages(), ""
         toolbox = tools.Toolbox(scene, ask, any(turn.outside for turn in self._turns))
         for calls_left in reversed(range(MAX_CALLS)):
-            message = await self._call(
-                "reply", messages, use_tools=calls_left > 0, shown=text if streamed else None
-            )
+            shown = text if streamed else None
+            message = await self._call("reply", messages, use_tools=calls_left > 0, shown=shown)
             text = joined(text, message.text.strip())
             results = await toolbox.run(message) if calls_left else []
             if not results and message.stop != "pause_turn":
                 break
-            messages.append(
-                {"role": "assistant", "content": [b for b in message.blocks if b.get("text") != ""]}
-            )
+            blocks = [block for block in message.blocks if block.get("text") != ""]
+            messages.append({"role": "assistant", "content": blocks})
             messages += [{"role": "user", "content": results}] if results else []
         if message.stop in ("max_tokens", "model_context_window_exceeded") and text:
             scene.tell("model.cut_short")
-        if not text and (ask.repeated or not toolbox.has_acted):
+        if not replies.parse(text) and (ask.repeated or not toolbox.has_acted):
             raise Problem("model.empty")
         return text
 
@@ -95,9 +93,8 @@ class Exchange:
         async def rewrite(pieces: Sequence[Piece], demands: list[str]) -> list[Piece]:
             faulty = {"role": "assistant", "content": show(pieces)}
             asked = {"role": "user", "content": render("rewrite", demands="\n- ".join(demands))}
-            message = await self._call(
-                "rewrite", [*self._messages(), faulty, asked], use_tools=False
-            )
+            messages = [*self._messages(), faulty, asked]
+            message = await self._call("rewrite", messages, use_tools=False)
             is_complete = message.stop == "end_turn"
             return _in_topic_format(scene, parse(message.text)) if is_complete else []
 
@@ -114,9 +111,8 @@ class Exchange:
     def _messages(self) -> list[dict[str, Any]]:
         ask = self.ask
         text = context.newest(self.scene, ask.text, ask.words, self._restated, ask.guidance)
-        content = (
-            [*blocks, {"type": "text", "text": text}] if (blocks := self._pictures()) else text
-        )
+        pictures = self._pictures()
+        content = [*pictures, {"type": "text", "text": text}] if pictures else text
         return [*history.messages(self.scene, self._turns), {"role": "user", "content": content}]
 
     def _pictures(self) -> list[dict[str, Any]]:
@@ -140,9 +136,8 @@ class Exchange:
     ) -> "Message":
         request = context.request(self._context, messages)
         if self._tools:
-            request |= {"tools": self._tools} | (
-                {} if use_tools else {"tool_choice": {"type": "none"}}
-            )
+            request["tools"] = self._tools
+            request |= {} if use_tools else {"tool_choice": {"type": "none"}}
         message = await self.scene.core.model.call(
             purpose, self.scene.person.id, request, self._previewer(shown)
         )
@@ -158,9 +153,8 @@ class Exchange:
 
         def heard(message: "Message") -> None:
             nonlocal next_at
-            if time.monotonic() >= next_at and (
-                text := replies.opening(joined(earlier, message.text))
-            ):
+            is_time = time.monotonic() >= next_at
+            if is_time and (text := replies.opening(joined(earlier, message.text))):
                 preview(gate.streamed(text))
                 next_at = time.monotonic() + PREVIEW_GAP
 

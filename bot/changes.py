@@ -50,6 +50,12 @@ class Changes:
             except Problem as problem:
                 log.warning("Edits are in effect but not committed: %s", problem.values)
 
+    def made_after(self, event: int) -> list[Edit]:
+        """What later messages led to. A job that gets to `event` only now must not reverse it."""
+        clause = "state = 'done' AND EXISTS (SELECT 1 FROM json_each(events) WHERE value > ?)"
+        later = self._db.changes.where(clause, event)
+        return [edit for change in later for edit in change.edits]
+
     async def _apply(self, change: Change, today: date) -> bool:
         async with self.writing:
             await self._settle(sorted({edit.entry.space for edit in change.edits}), today)

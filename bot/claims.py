@@ -31,13 +31,15 @@ _CLAIMS: dict[Claim, Phrases] = {
         {_I_WILL}(?:remember\b|never forget|keep (?:that|this|it) in mind (?:from now|going forward|for (?:next|(?:the )?future)|in (?:the )?future))
         \bi won'?t forget\b|{_DONE.format("(?:preference|note|rule)s?")}(?:saved|stored)(?:$| (?:to|in) (?:my )?memory| for (?:later|next))
         (?:^|[,:—] ?)(?:(?:preference|note|rule) )?saved(?:$|[,:]| to (?:my )?memory)|^memory updated
-        {_chinese("你的(?:偏好|设定|喜好)", "记住|记下|记录|记好|记在|记到|储存|保存|存[好下到进入]")}
+        (?:^|[,:—] ?)(?:consider (?:it|that) )?remembered$|\bconsider (?:it|that) saved|{_I}(?:got )?(?:it|that|this) (?:saved|stored|on file)\b
+        \b(?:is|'s) now in my (?:memory|notes)|(?:^|[,:—] ?|\bbeen )added to your (?:notes|profile|to-?do list)
+        {_chinese("你的(?:偏好|设定|喜好)", "记住|记下|记录|记好|记在|记到|储存|保存|存[好下到进入起]|加[入到进](?:你的)?(?:待办|笔记|记忆)|更新你的(?:资料|偏好)")}
         {_ZH.format("你说的")}{_OBJECT}(?:记住|记下来?|记起来|记好|存好|存起来)[了啰啦]|我(?:一定|都|以后)?会{_FOR_YOU}?(?:一直|永远|牢牢)?(?:记住|记得|记着|牢记)(?!提醒)
     """),
     "scheduled": Phrases(rf"""
         {_I}(?:scheduled\b|(?:set(?: up)?|created|added)\b.{{0,30}}\b(?:reminder|alarm|timer)|(?:added|put)\b.{{0,60}}\byour calendar)
         {_I_WILL}(?:(?:remind|ping|nudge|notify|alert) you\b(?! that\b| of the\b)|send you a reminder)
-        {_DONE.format("(?:reminder|alarm)")}scheduled\b|(?:^|[,:—] ?)(?:your |the |a )?(?:reminder|alarm)(?: is| has been)?(?: now)? (?:set|scheduled|created)\b
+        {_DONE.format("(?:reminder|alarm)")}scheduled\b|(?:^|[,:—] ?)(?:your |the |a )?(?:reminder|alarm)(?: is| has been)?(?: now)? (?:set|scheduled|created|in for)\b
         {_chinese("", "(?:设[定置好]?|建立|创建|新增|添加|安排|加入|加到)[^,]{0,20}(?:提醒|闹钟|行事历|日历|日程)|排程|排定")}
         (?:^|[,: ])(?:提醒|闹钟)(?:已经?(?:设|建立|创建)|设[定置]?好了)|我(?:到时候?)?会[^,不]{{0,20}}(?:提醒|通知)你|(?:[点分天时候])我?(?:会|再|准时)提醒你
     """),

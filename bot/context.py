@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -21,6 +22,7 @@ from prompts import joined, render, tagged
 SHEET_BUDGET = 16_000  # Characters of me.md or threads.md; past it, the last lines are loaded.
 NOTES_LISTED = 40
 _TINY_RULES = 12
+_LATE = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,8 @@ def context_of(
 ) -> Context:
     """Replay asks for it `without` a rule, or `also` with one that is not yet active."""
     topic = scene.topic if topic is None else topic
-    tiny = not scene.core.model.can_judge
-    return _context(
-        scene.spaces(), scene.person.id, scene.chat.platform, topic, tiny, without, also
-    )
+    platform, tiny = scene.chat.platform, not scene.core.model.can_judge
+    return _context(scene.spaces(), scene.person.id, platform, topic, tiny, without, also)
 
 
 @lru_cache(maxsize=256)
@@ -57,12 +57,8 @@ def _context(
     without: str,
     also: Rule | None,
 ) -> Context:
-    governing = [
-        r
-        for s in spaces
-        for r in s.rules
-        if r.governs(person, platform, topic) and r.ref != without
-    ]
+    written = (rule for space in spaces for rule in space.rules if rule.ref != without)
+    governing = [rule for rule in written if rule.governs(person, platform, topic)]
     governing += [also] if also and also not in governing else []
     standing, checks = _settle_conflicts(list(map(_with_checks, governing)))
     rules = standing[-_TINY_RULES:] if tiny else within_budget(standing)
@@ -77,9 +73,8 @@ def _context(
         "" if tiny else _section("Notes", _note_titles(spaces, topic)),
     )
     refs = as_json([entry.ref for entry in (*rules, *facts)])
-    return Context(
-        system, tuple(rules), checks, len(standing) - len(rules), refs, f"loaded:{digest(refs)}"
-    )
+    left_out = len(standing) - len(rules)
+    return Context(system, tuple(rules), checks, left_out, refs, f"loaded:{digest(refs)}")
 
 
 @lru_cache(maxsize=4096)
@@ -125,11 +120,9 @@ def _sheet(space: Space, name: str, tiny: bool) -> str:
             source = " ".join(map(str, filter(None, marks[2:] if tiny else marks)))
             lines.append(f"- {bullet.text}" + (f" [{source}]" if source else ""))
     text, budget = "\n".join(lines).strip(), SHEET_BUDGET // (16 if tiny else 1)
-    return (
-        text
-        if len(text) <= budget
-        else "(Earlier lines: use search.)\n" + text[-budget:].partition("\n")[2]
-    )
+    if len(text) <= budget:
+        return text
+    return "(Earlier lines: use search.)\n" + text[-budget:].partition("\n")[2]
 
 
 def _topic(spaces: Sequence[Space], name: str) -> Iterator[str]:
@@ -155,19 +148,18 @@ def newest(
     rules = "\n".join(f"- {rule.worded}" for rule in restated)
     if not scene.core.model.can_judge:
         return joined(clipped(text, 2000), rules)
-    now = f"<now>{scene.now:%A %Y-%m-%d %H:%M} {scene.zone.key}, on {scene.chat.platform}</now>"
-    return joined(
-        now, text, guidance, tagged("rules", joined(rules, *_skills(scene, words, restated)))
-    )
+    now = f"{scene.now:%A %Y-%m-%d %H:%M} {scene.zone.key}, on {scene.chat.platform}"
+    if scene.now - scene.sent > _LATE:
+        now += f". They sent this on {scene.sent:%A %Y-%m-%d %H:%M}"
+    rules = joined(rules, *_skills(scene, words, restated))
+    return joined(f"<now>{now}</now>", text, guidance, tagged("rules", rules))
 
 
 def _skills(scene: Scene, words: str, rules: Sequence[Rule]) -> Iterator[str]:
     """The notes that a rule links to, when the message is about what the rule is about."""
     for rule in rules:
         if (titles := links(rule.text)) and set(keywords(words)) & set(keywords(rule.worded)):
-            notes = (
-                scene.core.repository.space(rule.space, every_note=True).note(t) for t in titles
-            )
+            notes = map(scene.core.repository.space(rule.space, every_note=True).note, titles)
             yield from (f"[[{n.title}]]\n{n.text[:8000]}" for n in notes if n and n.live)
 
 

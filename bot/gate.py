@@ -76,12 +76,8 @@ async def judge(scene: Scene, request: str, reply: str, rules: Sequence[Rule]) -
 class Gate:
     def __init__(self, scene: Scene, ask: Ask, context: Context, once: Sequence[Rule] = ()) -> None:
         """`once` are demands made for this reply alone. They beat any rule, and the last wins."""
-        self._scene, self._ask, self._rules, self._checks = (
-            scene,
-            ask,
-            context.rules,
-            context.checks,
-        )
+        self._scene, self._ask = scene, ask
+        self._rules, self._checks = context.rules, context.checks
         self._excused: dict[Check, GateResult | None] = {}
         for rule in once:
             for new in rule.checks:

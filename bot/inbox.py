@@ -86,6 +86,8 @@ class Inbox:
             return None
         redact, most = self._core.redact, conversation.MAX_MESSAGE
         is_too_long = len(said.text) > most  # It must stay so, however much is redacted.
+        typed, quoted = redact(said.typed), redact(said.quoted_text)
+        files = tuple(replace(file, name=redact(file.name)) for file in said.attachments)
         event = Event(
             key=f"{said.chat.platform}:{said.key}",
             kind=said.kind,
@@ -94,9 +96,7 @@ class Inbox:
             platform=said.chat.platform,
             chat=said.chat.key,
             text=redact(said.text[:most]).ljust(most + 1 if is_too_long else 0),
-            incoming=replace(
-                said, text="", typed=redact(said.typed), quoted_text=redact(said.quoted_text)
-            ),
+            incoming=replace(said, text="", typed=typed, quoted_text=quoted, attachments=files),
         )
         if not self._db.events.add(event):
             return None

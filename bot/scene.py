@@ -35,7 +35,7 @@ class Scene:
     preview: Preview | None = None
     # Writes that belong with the end of the event, so that a kill cannot make them happen twice.
     on_store: list[Callable[[], object]] = field(default_factory=list)
-    _seen: dict[tuple[int, str], tuple[Space, ...]] = field(default_factory=dict, repr=False)
+    _seen: dict[tuple[int, str], Space] = field(default_factory=dict, repr=False)
 
     @classmethod
     def at_desk(cls, core: Core, person: str = OWNER, space: str = "") -> "Scene":
@@ -72,6 +72,11 @@ class Scene:
     def today(self) -> date:
         return self.now.date()
 
+    @property
+    def sent(self) -> datetime:
+        """When they wrote, which is what "tomorrow" counts from. Heedful may have been down."""
+        return self.local(self.event.at) if self.event else self.now
+
     def local(self, moment: float) -> datetime:
         return datetime.fromtimestamp(moment, self.zone)
 
@@ -91,12 +96,18 @@ class Scene:
         stewarded = self.core.people.stewarded(self.person.id) if self.chat.direct else []
         return list(dict.fromkeys((self.space, SHARED, *stewarded)))
 
-    def spaces(self) -> tuple[Space, ...]:
-        """An event looks at the files once, and again only after a change."""
-        moment = (self.core.changes.writes, self.space)
-        if not self.event or moment not in self._seen:
-            self._seen = {moment: tuple(map(self.core.repository.space, self.visible))}
+    def seen(self, name: str) -> Space:
+        """Looks at the files once, and again only after a change."""
+        if (moment := (self.core.changes.writes, name)) not in self._seen:
+            self._seen[moment] = self.core.repository.space(name)
         return self._seen[moment]
+
+    def spaces(self) -> tuple[Space, ...]:
+        """With no event, a scene may last long, so it looks afresh."""
+        return tuple(map(self.seen if self.event else self.core.repository.space, self.visible))
+
+    def rules(self) -> list[Rule]:
+        return [rule for space in self.spaces() for rule in space.rules if rule.live]
 
     def here(self) -> Space:
         return self.core.repository.space(self.space)
@@ -144,40 +155,49 @@ class Scene:
         topic = self.topic_named(self.mark("topic", ""))
         return topic.name if topic else ""
 
-    def last_turn(self) -> Turn | None:
-        clause = "chat = ? AND +space = ? AND id > ? AND event AND NOT rejected ORDER BY id DESC"
-        return self.core.db.turns.first(clause, self.chat.key, self.space, self.mark("new", 0))
+    def last_turn(self, *, answered: bool = False) -> Turn | None:
+        """A turn that failed or was stopped has no reply."""
+        clause = """chat = ? AND +space = ? AND id > ? AND event AND NOT rejected
+                    AND (reply != '' OR NOT ?) ORDER BY id DESC"""
+        since = self.mark("new", 0)
+        return self.core.db.turns.first(clause, self.chat.key, self.space, since, answered)
+
+    def turn_of(self, message_id: str) -> Turn | None:
+        """The turn whose reply is that message."""
+        sent = self.core.outbox.find(self.chat, message_id)
+        turn = self.core.db.turns.get(sent.turn) if sent else None
+        return turn if turn and turn.event and turn.space == self.space else None
 
     def quoted_turn(self) -> Turn | None:
-        said = self.event.said if self.event else None
-        quoted = self.core.outbox.find(self.chat, said.quoted_id) if said else None
-        turn = self.core.db.turns.get(quoted.turn) if quoted else None
-        return turn if turn and turn.event and turn.space == self.space else None
+        return self.turn_of(self.event.said.quoted_id) if self.event else None
 
     def expect(self, command: str) -> None:
         """Take this person's next message as the rest of a command."""
         self.set_mark(f"expect:{self.person.id}", [command, time.time() + ANSWER_WITHIN])
 
     def take_expected(self) -> str:
-        """The mark goes only with the event's end, unless it has been set anew by then."""
-        name = f"expect:{self.person.id}"
-        command, until = taken = self.mark(name, ("", 0.0))
+        return self.take("expect", "")
+
+    def take(self, name: str, nothing: T) -> T:
+        """What this person was asked, if lately. A kill must lose no answer, so the mark goes only
+        with the event's end, unless it has been set anew by then."""
+        name = f"{name}:{self.person.id}"
+        question, until = taken = self.mark(name, (nothing, 0.0))
 
         def clear() -> None:
             if self.mark(name, None) == list(taken):
                 self.set_mark(name, None)
 
-        if command:
+        if question:
             self.on_store.append(clear)
-        return command if time.time() < until else ""
+        return question if time.time() < until else nothing
 
     # Speaking
 
     def text(self, key: str, /, **values: object) -> Markdown:
         """Slack keeps "/" for itself, so there a command is spelled with "!"."""
-        return say(
-            self.language, key, slash="!" if self.chat.platform == "slack" else "/", **values
-        )
+        slash = "!" if self.chat.platform == "slack" else "/"
+        return say(self.language, key, slash=slash, **values)
 
     def button(self, label: str, command: str, form: str = "", **values: object) -> Button:
         return Button(plain(self.language, f"button.{label}", **values), command, form)

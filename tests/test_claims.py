@@ -11,6 +11,11 @@ CLAIMED = {
         "I have added this to my memory.",
         "已經幫你記下來了。",
         "好的，我记住了",
+        "Okay, remembered.",
+        "I've got that saved.",
+        "Got it, that's been added to your notes.",
+        "幫你存起來了",
+        "已加入待辦清單",
     ],
     "scheduled": [
         "I'll remind you at 9.",

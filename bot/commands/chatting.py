@@ -104,11 +104,7 @@ async def ensure_topic(scene: Scene, name: str) -> Topic:
 async def timezone(scene: Scene, name: str) -> None:
     if name:
         wanted = name.lower().replace(" ", "_")
-        zones = (
-            zone
-            for zone in sorted(available_timezones())
-            if wanted in (zone.lower(), zone.lower().rpartition("/")[2])
-        )
+        zones = (z for z in sorted(available_timezones()) if f"/{z.lower()}".endswith(f"/{wanted}"))
         if not (zone := next(zones, "")):
             raise Problem("chat.bad_zone")
         scene.core.db.people.update(scene.person, zone=zone)

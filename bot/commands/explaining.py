@@ -12,7 +12,7 @@ SHOWN = 8  # Of rules, and again of facts.
 
 
 async def why(scene: Scene, _: str) -> None:
-    turn = scene.quoted_turn() or scene.last_turn()
+    turn = scene.quoted_turn() or scene.last_turn(answered=True)
     if not (turn and turn.reply):
         raise Problem("why.nothing")
     entries = _entries(scene, turn)

@@ -38,7 +38,7 @@ async def remember(scene: Scene, text: str, section: facts.Section | None = None
     facts.as_written(scene, text, scene.today)  # Refuses a long one before any model is paid.
     placed = await _place(scene, text)
     fact = facts.Fact(text, text, section or placed.section, placed.replaces)
-    if edits := facts.edits_for(scene, fact, text, max(scene.events, default=0), scene.today):
+    if edits := facts.edits_for(scene, fact, text, max(scene.events, default=0), scene.sent.date()):
         await facts.save(scene, scene.change_id("remember"), edits)
     else:
         scene.tell("fact.known")
@@ -167,7 +167,7 @@ def _changed(scene: Scene, bullet: Bullet, change: str) -> Bullet | None:
         return None
     if fold(change) not in _DONE:
         is_to_do = bullet.file.lower() == THREADS and role(bullet) == "todo"
-        text = facts.as_written(scene, change, scene.today, is_to_do=is_to_do)
+        text = facts.as_written(scene, change, scene.sent.date(), is_to_do=is_to_do)
         return bullet.but(text=text, grade="A", day=scene.today, event=max(scene.events, default=0))
     if bullet.file.lower() == ME:
         raise Problem("fact.edit_me")
@@ -177,6 +177,7 @@ def _changed(scene: Scene, bullet: Bullet, change: str) -> Bullet | None:
 def _show(scene: Scene, file: str) -> None:
     name, bullets = file.removesuffix(".md"), _open(scene, file)
     if not bullets:
+        facts.require_readable(scene, file)
         raise Problem(f"fact.no_{name}")
     scene.set_mark(f"shown:{file}", list(bullets))
     lines = [_line(scene, n, bullet) for n, bullet in enumerate(bullets.values(), 1)]

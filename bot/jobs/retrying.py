@@ -20,18 +20,16 @@ def tries(db: Store, batch: str, newest: object) -> int:
 
 def is_due(db: Store, batch: str, newest: object) -> bool:
     count = tries(db, batch, newest)
-    return not count or (
-        count < len(WAITS) and time.time() >= db.mark(f"tried:{batch}", (None, 0, 0.0))[2]
-    )
+    *_, due = db.mark(f"tried:{batch}", (None, 0, 0.0))
+    return not count or (count < len(WAITS) and time.time() >= due)
 
 
 @contextmanager
 def attempt(db: Store, batch: str, newest: object) -> Iterator[None]:
     """Counted before the work, so that a crash counts too."""
     count = tries(db, batch, newest)
-    db.set_mark(
-        f"tried:{batch}", [newest, count + 1, time.time() + WAITS[min(count, len(WAITS) - 1)]]
-    )
+    wait = WAITS[min(count, len(WAITS) - 1)]
+    db.set_mark(f"tried:{batch}", [newest, count + 1, time.time() + wait])
     try:
         yield
     except asyncio.CancelledError:  # It gave way to a reply, or to shutting down.

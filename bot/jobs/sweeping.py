@@ -11,7 +11,7 @@ from bot.jobs import keeping, patterns, retrying
 from bot.jobs.swept import JOB, Subject, Swept, SweptFact, material
 from bot.learning import proposing
 from bot.learning.detector import is_approval
-from bot.learning.evidence import is_quoted
+from bot.learning.evidence import is_quoted, support
 from bot.learning.lessons import Lesson
 from bot.learning.reflection import learn
 from bot.learning.tally import tally
@@ -20,6 +20,7 @@ from bot.memory.wording import gist
 from bot.records import Turn
 from bot.review import replay
 from bot.scene import Scene
+from knowledge.bullets import ME, THREADS, Bullet
 from knowledge.edits import Edit
 from knowledge.entries import one_line
 
@@ -88,6 +89,7 @@ def _still_there(core: Core, turns: Iterable[Turn]) -> dict[int, Turn]:
 
 async def _review(scene: Scene, asked: list[Turn]) -> None:
     core, graves = scene.core, _graves(scene)
+    facts.require_readable(scene, ME, THREADS)  # Or what is found would be lost.
     swept = await core.model.ask(JOB, Swept, scene.person.id, material(scene, asked))
     turns = _still_there(core, asked)
     is_whole = len(turns) == len(asked) and _graves(scene) == graves
@@ -114,8 +116,13 @@ def _is_their_own(turn: Turn) -> bool:
     return not turn.root and len(turn.words) <= LONG_PASTE
 
 
+def _was_asked(core: Core, turn: Turn, purpose: str) -> bool:
+    """They got "Save this?" at the time, and their answer stands."""
+    return bool(core.db.decisions.first("subject GLOB ?", f"e{turn.event}-{purpose}*"))
+
+
 async def _learn(core: Core, turn: Turn, quote: str) -> None:
-    if _is_their_own(turn) and is_quoted(quote, turn.words):
+    if _is_their_own(turn) and is_quoted(quote, turn.words) and not _was_asked(core, turn, "learn"):
         before = "chat = ? AND id < ? AND event ORDER BY id DESC"
         about = core.db.turns.first(before, turn.chat, turn.id)
         outside = turn.outside or bool(about and about.outside)
@@ -142,9 +149,14 @@ def _edits(scene: Scene, turn: Turn, found: list[SweptFact]) -> list[Edit]:
     mine = {tuple(gist(fact.text)): fact for fact in found if fact.turn == turn.id}
     if not (mine and scene.stewards() and _is_their_own(turn) and db.turns.get(turn.id)):
         return []
-    if db.changes.first("id GLOB ? AND job = 'chat'", f"e{turn.event}-*"):
-        return []  # It was saved at once, and may have been undone since.
+    was_saved = db.changes.first("id GLOB ? AND job = 'chat'", f"e{turn.event}-*")
+    if was_saved or _was_asked(scene.core, turn, "tool"):  # It may have been undone or rejected.
+        return []
+    later = (edit.before for edit in scene.core.changes.made_after(turn.event))
+    gone = [old.text for old in later if isinstance(old, Bullet) and old.space == scene.space]
     for fact in mine.values():
+        if any(support(fact.text, text) == 1 for text in gone):
+            continue
         with suppress(Problem):
             day = scene.local(turn.at).date()
             edits += facts.edits_for(scene, fact, turn.words, turn.event, day)
@@ -161,8 +173,7 @@ def _note_subjects(scene: Scene, turns: dict[int, Turn], subjects: Iterable[Subj
 
 def _note_followed(scene: Scene, turns: list[Turn], followed: list[str]) -> None:
     """Where code cannot tell whether a rule came up and was followed, the sweep's word counts."""
-    rules = (rule for space in scene.spaces() for rule in space.rules if rule.live)
-    unchecked = {rule.ref: rule.id for rule in rules if rule.conditional or not rule.checks}
+    unchecked = {rule.ref: rule.id for rule in scene.rules() if rule.conditional or not rule.checks}
     for turn in turns:
         record = turn.record
         judged = {ref: id for ref, id in unchecked.items() if ref not in record.gate}

@@ -39,7 +39,7 @@ class Swept(Struct):
 
 
 def material(scene: Scene, turns: list[Turn]) -> str:
-    rules = [f"{r.id}: {r.worded}" for space in scene.spaces() for r in space.rules if r.live]
+    rules = [f"{r.id}: {r.worded}" for r in scene.rules()]
     topics = (f"{topic.name}: {topic.text[:200]}" for topic in scene.here().topics[:50])
     room = (60_000 if scene.core.model.kind == "claude" else 12_000) // len(turns)
     return joined(

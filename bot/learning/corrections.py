@@ -15,7 +15,7 @@ from bot.learning.detector import (
 )
 from bot.learning.evidence import bare
 from bot.learning.lessons import Lesson
-from bot.learning.redo import demanded_once, redo
+from bot.learning.redo import attempts_at, demanded_once, redo
 from bot.learning.reflection import learn
 from bot.locales import LANGUAGES, plain
 from bot.records import Turn
@@ -29,7 +29,8 @@ REASONS = ("long", "formal", "vague", "wrong")  # The last one teaches nothing a
 async def respond(scene: Scene, ask: Ask) -> bool:
     """Act on any correction in the message. True when it needs no answer besides."""
     signal = Signal("redo") if ask.words.strip() == "👎" else detect(ask.words)
-    if (asked_about := _take_question(scene)) and _answers_question(ask.words, signal):
+    asked_about = scene.core.db.turns.get(scene.take("asked", 0))
+    if asked_about and _answers_question(ask.words, signal):
         await take_reason(scene, asked_about, ask.words, clear=bool(signal and signal.clear))
         return True
     if not (signal or is_one_off(ask.words[:LONGEST_MESSAGE])):
@@ -94,17 +95,12 @@ async def take_reason(scene: Scene, turn: Turn, words: str, *, clear: bool = Fal
     scene.on_store.append(lambda: scene.set_mark(f"asked:{scene.person.id}", None))
     scene.on_store.append(lambda: scene.core.db.turns.update(turn, complaint=words))
     await _learn(scene, lesson)
-    root = turn.root or turn.id
-    latest = scene.core.db.turns.first(
-        "chat = ? AND ? IN (id, root) ORDER BY id DESC", turn.chat, root
-    )
-    await redo(scene, latest or turn, words)
+    await redo(scene, [turn, *attempts_at(scene, turn)][-1], words)
 
 
 def react(scene: Scene, said: Incoming) -> None:
-    sent = scene.core.outbox.find(scene.chat, said.message_id)
-    turn = scene.core.db.turns.get(sent.turn) if sent else None
-    if not (turn and turn.event and turn.person == scene.person.id):
+    turn = scene.turn_of(said.message_id)
+    if not (turn and turn.person == scene.person.id):
         return
     scene.chat = turn.place  # A reaction does not say which thread it is in.
     is_new = turn.verdict != "corrected"
@@ -131,19 +127,6 @@ def _ask_what_was_off(scene: Scene, turn: Turn) -> None:
     scene.set_mark(f"asked:{scene.person.id}", [turn.id, time.time() + ANSWER_WITHIN])
     buttons = tuple(scene.button(r, f"reason {turn.id} {r}") for r in (*REASONS, "once"))
     scene.said.append(Outgoing(scene.text("redo.what_was_off"), "prompt", buttons))
-
-
-def _take_question(scene: Scene) -> Turn | None:
-    turn, until = scene.mark(f"asked:{scene.person.id}", (0, 0.0))
-    if turn:
-        scene.on_store.append(lambda: _close_question(scene, turn, until))
-    return scene.core.db.turns.get(turn) if time.time() < until else None
-
-
-def _close_question(scene: Scene, *asked: float) -> None:
-    """With the end of the event, so that a kill loses no answer; unless it was asked anew."""
-    if scene.mark(f"asked:{scene.person.id}", None) == list(asked):
-        scene.set_mark(f"asked:{scene.person.id}", None)
 
 
 def _answers_question(words: str, signal: Signal | None) -> bool:

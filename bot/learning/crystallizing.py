@@ -7,7 +7,7 @@ from bot.describe import describe
 from bot.learning import twins
 from bot.learning.detector import is_task
 from bot.learning.drafting import Draft
-from bot.learning.evidence import bare, is_quoted
+from bot.learning.evidence import bare, is_handed_over, is_quoted
 from bot.learning.faithfulness import is_faithful, is_faithful_refinement, sentence_with
 from bot.learning.lessons import Finding, Lesson
 from bot.learning.receipts import Outcome, Verb, receipt
@@ -60,13 +60,12 @@ class Crystal:
         new = Draft(self._scene, self._lesson, finding).rule(is_theirs=is_theirs)
         lifted = self._lifted(finding, new)
         twin = None if lifted else self._twin(new, named if finding.action == "confirm" else None)
+        is_refinement = finding.action == "refine"
         if not is_theirs:
             self._propose(new, finding, twin)
         elif twin and not finding.note_text:
             self._confirm(twin, new)
-        elif (
-            named and finding.action == "refine" and self._is_theirs_to_change(named, new, [named])
-        ):
+        elif named and is_refinement and self._is_theirs_to_change(named, new, [named]):
             self._refine(named, self._with_attachments(new, finding))
         else:
             older = [named] if named and finding.action in ("supersede", "retire") else []
@@ -79,6 +78,8 @@ class Crystal:
     def _is_their_word(self, finding: Finding, named: Rule | None) -> bool:
         lesson = self._lesson
         if lesson.outside or not is_quoted(finding.quote, lesson.words):
+            return False
+        if is_handed_over(finding.quote, lesson.words):
             return False
         if finding.kind == "knowledge" and lesson.rejected:  # Pushback may itself be mistaken.
             return False

@@ -31,8 +31,7 @@ async def look_back(scene: Scene, ask: Ask) -> None:
 
 async def after_reaction(scene: Scene, said: Incoming) -> None:
     """A 👍 accepts a redone answer as words of praise do."""
-    sent = scene.core.outbox.find(scene.chat, said.message_id)
-    turn = scene.core.db.turns.get(sent.turn) if sent else None
+    turn = scene.turn_of(said.message_id)
     if turn and turn.verdict == "approved" and turn.person == scene.person.id:
         await _learn_from_acceptance(scene, turn)
 

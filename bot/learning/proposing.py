@@ -8,7 +8,6 @@ from msgspec import Struct
 from bot.chat import Problem
 from bot.learning.evidence import likeness
 from bot.scene import Scene
-from knowledge.checks import derive
 from knowledge.edits import Edit
 from knowledge.entries import one_line
 from knowledge.rules import MAX_LENGTH, Rule, clean, quoted
@@ -51,7 +50,7 @@ async def propose(
     for proposal in proposals[: max(0, min(2, room))]:
         text = clean(scene.core.redact(proposal.text))
         if 0 < len(text) <= MAX_LENGTH and all(likeness(text, rule.text) < 0.7 for rule in known):
-            new.append(_rule(scene, proposal, text, events).reworded(text).but(grade="C"))
+            new.append(_rule(scene, proposal, text, events))
             known.append(new[-1])
     if new:
         edits = [Edit(None, rule) for rule in new]
@@ -61,16 +60,15 @@ async def propose(
 
 def _rule(scene: Scene, proposal: Proposal, text: str, events: Sequence[int]) -> Rule:
     topic = scene.topic_named(proposal.topic)
-    return Rule.new(
+    rule = Rule.new(
         scene.space,
         text,
         kind=proposal.kind,
         status="proposed",
-        grade="C",
         topic=topic.name if topic else "",
         person="" if scene.stewards() else scene.person.id,
         created=scene.today,
-        checks=derive(text),
         risk=one_line(proposal.risk)[:200],
         evidence=(quoted(scene.today, scene.core.redact(proposal.basis), max(events, default=0)),),
     )
+    return rule.reworded(text).but(grade="C")  # With the checks and conditions of its words.

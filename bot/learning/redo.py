@@ -35,9 +35,7 @@ async def redo(scene: Scene, turn: Turn, reason: str = "", part: str = "") -> No
         turn.record.approach = await _approach(scene, turn)
     _return_to_topic(scene, turn)
     _reject(scene, turn, reason)
-    attempts = scene.core.db.turns.where(
-        "chat = ? AND ? IN (id, root) ORDER BY id", turn.chat, root
-    )
+    attempts = attempts_at(scene, turn)
     ask = _ask_again(scene, turn, reason, attempts)
     if gap:
         demands = derive(without_one_off(reason))
@@ -52,6 +50,11 @@ async def redo(scene: Scene, turn: Turn, reason: str = "", part: str = "") -> No
     finally:
         if scene.turn:
             scene.turn.root, scene.turn.swept = root, turn.swept
+
+
+def attempts_at(scene: Scene, turn: Turn) -> list[Turn]:
+    clause = "chat = ? AND ? IN (id, root) ORDER BY id"
+    return scene.core.db.turns.where(clause, turn.chat, turn.root or turn.id)
 
 
 def demanded_once(scene: Scene, words: str, about: Turn | None) -> list[Rule]:
@@ -118,11 +121,9 @@ async def _approach(scene: Scene, turn: Turn) -> str:
     shape = f"{layout}, about {len(turn.reply)} characters"
     with suppress(Problem):
         material = tagged("reply", turn.reply[:4000])
-        named = (
-            await scene.core.model.ask("approach", Approach, scene.person.id, material)
-        ).approach
-        if _closeness(named, turn.reply) < TOO_CLOSE:
-            return f"{inert(named[:160])} ({shape})"
+        named = await scene.core.model.ask("approach", Approach, scene.person.id, material)
+        if _closeness(named.approach, turn.reply) < TOO_CLOSE:
+            return f"{inert(named.approach[:160])} ({shape})"
     return shape
 
 

@@ -43,6 +43,8 @@ async def learn(scene: Scene, lesson: Lesson) -> bool:
         crystal = _in_their_words(scene, lesson, id)
     elif findings != [] and not crystal.outcomes:
         return lesson.fallback == "ask" and _ask_to_save(scene, lesson, id)
+    if lesson.job and _is_overtaken(scene, lesson, crystal):
+        return False
     await scene.change(
         id, crystal.title, crystal.edits, *crystal.receipts(), job=lesson.job, events=[lesson.event]
     )
@@ -54,16 +56,12 @@ async def learn(scene: Scene, lesson: Lesson) -> bool:
 async def _reflect(scene: Scene, lesson: Lesson) -> list[Finding] | None:
     """None when the model gave nothing usable."""
     about, person = lesson.about, scene.person.id
-    rules = [
-        r for space in scene.spaces() for r in space.rules if r.live and r.person in ("", person)
-    ]
+    rules = [rule for rule in scene.rules() if rule.person in ("", person)]
     nearest = most_relevant(lesson.words, tuple(rule.worded for rule in rules), RULES_SHOWN)
     listed = (rules[n] for n in sorted(nearest))
+    lines = (f"{r.id}{r.topic and f' (topic: {r.topic})'}: {r.worded}" for r in listed)
     material = joined(
-        tagged(
-            "rules",
-            "\n".join(f"{r.id}{r.topic and f' (topic: {r.topic})'}: {r.worded}" for r in listed),
-        ),
+        tagged("rules", "\n".join(lines)),
         tagged("notice", scene.topic, about="the topic in play"),
         tagged("request", about.request[-3000:] if about else ""),
         tagged("reply", about.reply[:3000] if about else "", rejected=lesson.rejected),
@@ -71,24 +69,19 @@ async def _reflect(scene: Scene, lesson: Lesson) -> list[Finding] | None:
         tagged("words", lesson.words[:20_000]),
     )
     try:
-        reflection = await scene.core.model.ask(
-            "reflect", Reflection, person, material, cheap=False
-        )
+        found = await scene.core.model.ask("reflect", Reflection, person, material, cheap=False)
     except Problem:
         return None
-    lasting = reflection.lasting and reflection.cause != "wrong_fact"
-    return reflection.findings[:MAX_FINDINGS] if lasting else []
+    return found.findings[:MAX_FINDINGS] if found.lasting and found.cause != "wrong_fact" else []
 
 
 async def _verified(scene: Scene, lesson: Lesson, finding: Finding) -> Finding:
     """A finding that names the wrong rule must neither change that rule nor vanish into it."""
-    rules = (rule for space in scene.spaces() for rule in space.rules)
-    named = next((rule for rule in rules if rule.live and rule.id == finding.rule), None)
+    named = next((rule for rule in scene.rules() if rule.id == finding.rule), None)
     if finding.action == "add" or (named and await _bears_on(scene, lesson, finding, named)):
         return finding
-    return replace(
-        finding, action="add", rule="", text="" if finding.action == "retire" else finding.text
-    )
+    text = "" if finding.action == "retire" else finding.text
+    return replace(finding, action="add", rule="", text=text)
 
 
 async def _bears_on(scene: Scene, lesson: Lesson, finding: Finding, rule: Rule) -> bool:
@@ -111,9 +104,13 @@ async def _bears_on(scene: Scene, lesson: Lesson, finding: Finding, rule: Rule) 
 def _does_justice(crystal: Crystal, lesson: Lesson) -> bool:
     """Their plain words outrank a model that saw nothing in them, or lost a part of them."""
     enforced = {(check.name, check.value) for rule in crystal.rules for check in rule.checks}
-    return crystal.is_active and all(
-        (c.name, c.value) in enforced for c in derive(lesson.instruction)
-    )
+    demanded = {(check.name, check.value) for check in derive(lesson.instruction)}
+    return crystal.is_active and demanded <= enforced
+
+
+def _is_overtaken(scene: Scene, lesson: Lesson, crystal: Crystal) -> bool:
+    newer = {edit.entry.ref for edit in scene.core.changes.made_after(lesson.event)}
+    return any(edit.entry.ref in newer for edit in crystal.edits)
 
 
 def _in_their_words(scene: Scene, lesson: Lesson, id: str) -> Crystal:

@@ -28,10 +28,8 @@ async def tally(core: Core, space: str) -> None:
             await scene.change(
                 scene.change_id("tally"), "Count the days that rules held", edits, job="tally"
             )
-    core.db.run(
-        "UPDATE turns SET tallied = 1 WHERE id IN (SELECT value FROM json_each(?))",
-        [t.id for t in turns],
-    )
+    sql = "UPDATE turns SET tallied = 1 WHERE id IN (SELECT value FROM json_each(?))"
+    core.db.run(sql, [turn.id for turn in turns])
 
 
 def _edits(scene: Scene, turns: list[Turn]) -> list[Edit]:
@@ -43,7 +41,7 @@ def _edits(scene: Scene, turns: list[Turn]) -> list[Edit]:
                 days[ref, "confirmed" if turn.verdict else "held"].add(day)
         for ref in (ref for ref, result in turn.record.gate.items() if result == "waived"):
             days[ref, "overridden"] |= _frequent_exceptions(scene, ref, day)
-    rules = {r.ref: r for space in scene.spaces() for r in space.rules if _counts_for(scene, r)}
+    rules = {rule.ref: rule for rule in scene.rules() if _counts_for(scene, rule)}
     counted: dict[str, Rule] = {}
     for (ref, name), new in days.items():
         if ref in rules and (name == "overridden" or rules[ref].days < 2 * READY_DAYS):

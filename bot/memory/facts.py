@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from bot.changes import fault_problem
 from bot.chat import Outgoing, Problem
 from bot.learning.evidence import is_quoted, support
 from bot.memory import summaries
@@ -40,6 +41,13 @@ class Fact(Struct):
 
 def known(scene: Scene) -> list[Bullet]:
     return [b for name in (ME, THREADS) for b in scene.here().bullets(name) if not b.done]
+
+
+def require_readable(scene: Scene, *files: str) -> None:
+    for fault in scene.here().faults:
+        name = fault.path.removeprefix(f"{scene.space}/").lower()
+        if name in files and not scene.here().bullets(name):
+            raise fault_problem(fault)
 
 
 def listed(scene: Scene) -> str:
@@ -88,14 +96,17 @@ async def save(scene: Scene, id: str, edits: Sequence[Edit], *, trusted: bool = 
 async def save_quietly(
     scene: Scene, edits: Sequence[Edit], job: str, events: Sequence[int]
 ) -> None:
-    """What a job found. It sends no receipt, so a sweeping change is put to the person instead."""
+    """What a job found. It tells them only if it replaces their fact, and asks if it does much."""
     edits = list({edit.entry.ref: edit for edit in edits}.values())
     id = f"{job}-{digest(scene.space, events)}"
     if needs_approval(edits):
         _offer(scene, "plan", id, _plan(edits), edits, job, events)
     elif edits:
         title = f"Update {', '.join(sorted({edit.entry.file for edit in edits}))}"
-        await scene.change(id, title, edits, job=job, events=events)
+        replaced = [e.before for e in edits if isinstance(e.before, Bullet) and not e.after]
+        is_loss = any(old.grade == "A" and not _is_thread(old) for old in replaced)
+        receipt = [_receipt(scene, id, edits)] if is_loss else []
+        await scene.change(id, title, edits, *receipt, job=job, events=events)
         drop_from_summaries(scene, edits)
 
 

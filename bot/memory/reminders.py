@@ -9,7 +9,7 @@ import msgspec
 from bot.chat import Incoming, Problem
 from bot.core import Core
 from bot.memory.schedules import next_due
-from bot.records import WAITING, Decision, Details, Event, Reminder
+from bot.records import PENDING, WAITING, Decision, Details, Event, Reminder
 from bot.scene import Scene
 
 MAX_REMINDERS = 100  # For one person.
@@ -128,9 +128,7 @@ def _label_held(core: Core) -> None:
 def _queue_task(scene: Scene, reminder: Reminder) -> None:
     """It runs with the rights of whoever set it, so in a group it comes from their account."""
     db, chat, now = scene.core.db, scene.chat, time.time()
-    if db.events.first(
-        "state != 'done' AND state = 'pending' AND key GLOB ?", f"task:{reminder.id}:*"
-    ):
+    if db.events.first(f"{PENDING} AND key GLOB ?", f"task:{reminder.id}:*"):
         return
     origin = db.events.get(min(reminder.events, default=0))
     sender = chat.id if chat.direct else origin.said.sender if origin else ""

@@ -1,9 +1,10 @@
 """Whether the model's wording of a fact is what the person said, or a guess."""
 
 import re
+from difflib import SequenceMatcher
 
 from bot.learning.detector import is_approval
-from bot.learning.evidence import support
+from bot.learning.evidence import is_handed_over, own_words, support
 from knowledge.chinese import HAN, has_han
 from knowledge.entries import Grade
 from knowledge.words import fold, keywords, terms
@@ -14,6 +15,8 @@ _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n't|[不没]|戒")
 _ASKS_TO_KEEP = re.compile(r"remember|note|\b(?:add|save|keep|file|record)\b|记|加[入到进]|存")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?:\d\d")
 _EXACT = re.compile(r"\d+|(?<=.)(?<![A-Za-z])(?<![.:] )[A-Z][a-z]+")  # Numbers and names.
+_COUNT = re.compile(r"\b(?:two|three|four|five|six|seven|eight|nine|ten)\b|[二两三四五六七八九十]")
+_TOKEN = re.compile(rf"[a-z]+|\d+|[{HAN}]")
 _FILLER = re.compile(r"\b(?:i|i'm|my|am|is|are|a|an|the)\b|[我的是]")
 
 
@@ -21,9 +24,11 @@ def graded(text: str, quote: str, words: str) -> tuple[str, Grade] | None:
     """The text to keep and its grade; None when it rests on nothing that they said."""
     if text == words:
         return text, "A"
+    if is_handed_over(quote, words) and not asks_to_keep(own_words(words)):
+        return None
     is_theirs = support(text, words) >= THEIR_WORDS
     is_translated = has_han(quote) and not has_han(text)
-    if not text.strip() or is_translated or (is_theirs and _alters_names(text, words)):
+    if not text.strip() or is_translated or (is_theirs and _alters(text, quote, words)):
         text, is_theirs = quote, True
     if is_theirs and _is_stated(text, words):
         return text, "A"
@@ -39,13 +44,23 @@ def gist(text: str) -> list[str]:
     return terms(_FILLER.sub("", fold(text))) or [text]
 
 
-def _alters_names(text: str, words: str) -> bool:
-    """A number or name that they did not write, or wrote in another script."""
-    said = fold(words)
-    characters = re.findall(f"[{HAN}]", text)
-    return any(char not in words and fold(char) in said for char in characters) or any(
-        fold(exact) not in said for exact in _EXACT.findall(_DATE.sub("", text))
+def _alters(text: str, quote: str, words: str) -> bool:
+    """It has a number or name that they did not write, another script, or a swapped word."""
+    text, said = _DATE.sub("", text), fold(words)
+    exact = {*map(fold, _EXACT.findall(text)), *_COUNT.findall(fold(text))}
+    return (
+        any(char not in words and fold(char) in said for char in re.findall(f"[{HAN}]", text))
+        or not exact <= set(_TOKEN.findall(said))
+        or bool(_swapped_in(text, quote) - set(keywords(words)))
     )
+
+
+def _swapped_in(text: str, quote: str) -> set[str]:
+    """As "shrimp" is for "peanuts". The opening may differ: "Lives in", for "I moved to"."""
+    theirs, ours = _TOKEN.findall(fold(quote)), _TOKEN.findall(fold(text))
+    steps = SequenceMatcher(None, theirs, ours, autojunk=False).get_opcodes()
+    swaps = (" ".join(ours[start:end]) for how, _, _, start, end in steps[1:] if how == "replace")
+    return set(keywords(" ".join(swaps)))
 
 
 def _is_stated(text: str, words: str) -> bool:

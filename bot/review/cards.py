@@ -135,5 +135,5 @@ def _rule_lines(scene: Scene, decision: Decision, rule: Rule) -> list[str]:
 def _as_it_is(scene: Scene, decision: Decision, rule: Rule) -> Rule:
     """The rule that the decision starts from, with the days that it has earned since."""
     shown = next((e.before for e in decision.approve if isinstance(e.before, Rule)), rule)
-    current = scene.core.repository.space(shown.space).find(shown.id)
+    current = scene.seen(shown.space).find(shown.id)
     return current if isinstance(current, Rule) else shown

@@ -25,19 +25,13 @@ async def offered(scene: Scene) -> list[dict[str, Any]]:
     """What is not configured is not offered."""
     if not scene.core.model.can_judge:
         return []
-    definitions = [
-        *(tool.definition() for tool in _own_tools(scene)),
-        *await remote.definitions(scene),
-    ]
-    return definitions + web_search(scene)
+    own = (tool.definition() for tool in _own_tools(scene))
+    return [*own, *await remote.definitions(scene), *web_search(scene)]
 
 
 def web_search(scene: Scene) -> list[dict[str, Any]]:
-    return (
-        [_WEB_SEARCH]
-        if scene.core.settings.web_search and scene.core.model.kind == "claude"
-        else []
-    )
+    is_on = scene.core.settings.web_search and scene.core.model.kind == "claude"
+    return [_WEB_SEARCH] if is_on else []
 
 
 def found_on_the_web(message: "Message") -> list[dict[str, Any]]:
@@ -72,23 +66,18 @@ class Toolbox:
             text = str(refusal)
         except Problem as problem:
             text = plain("en", problem.key, **problem.values)
-        logged = f"{call['name'][:64]}: {'failed' if failed else 'ok'}"
         event = Event(
             kind="tool",
             at=time.time(),
             chat=scene.chat.key,
             space=scene.space,
             person=scene.person.id,
-            text=logged,
+            text=f"{call['name'][:64]}: {'failed' if failed else 'ok'}",
+            turn=scene.event.id if scene.event else 0,
         )
-        event.turn = scene.event.id if scene.event else 0
         scene.core.db.events.add(event)
-        return {
-            "type": "tool_result",
-            "tool_use_id": call["id"],
-            "content": text,
-            "is_error": failed,
-        }
+        result = {"type": "tool_result", "tool_use_id": call["id"]}
+        return result | {"content": text, "is_error": failed}
 
     async def _use(self, name: str, arguments: Any) -> str:
         self._uses += 1

@@ -89,11 +89,9 @@ def _note(use: Use, note: Note, text: str) -> str:
     age = f"{note.day}, {(use.scene.today - note.day).days} days old" if note.day else "undated"
     heading = f"[[{note.title}]] ({note.id}, {note.type or 'note'}, {age})"
     use.ask.record.notes.append(note.ref)
-    return (
-        use.ask.add_outside(text, f"{heading}, unverified")
-        if note.grade == "C"
-        else f"{heading}\n{inert(text)}"
-    )
+    if note.grade == "C":
+        return use.ask.add_outside(text, f"{heading}, unverified")
+    return f"{heading}\n{inert(text)}"
 
 
 TOOLS = (Search, ReadNote, ReadPage)

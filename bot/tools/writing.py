@@ -29,22 +29,14 @@ class Learn(Struct, Tool):
         use.require_quote(self.quote)
         scene = use.scene
         assert scene.event
-        lesson = Lesson(
-            use.ask.words,
-            self.quote,
-            scene.event.id,
-            scene.last_turn(),
-            outside=use.ask.outside,
-            fallback="ask",
-        )
-        lesson.outside |= bool(lesson.about and lesson.about.outside)
+        about = scene.last_turn()
+        lesson = Lesson(use.ask.words, self.quote, scene.event.id, about, fallback="ask")
+        lesson.outside = use.ask.outside or bool(about and about.outside)
         lesson.samples = use.ask.text if use.ask.outside else ""
         if not await learn(scene, lesson):
             return "No rule was saved. Follow it for this reply."
         change = scene.core.db.changes.get(f"e{scene.event.id}-learn")
-        if change and any(
-            isinstance(edit.after, Rule) and edit.after.live for edit in change.edits
-        ):
+        if change and any(isinstance(e.after, Rule) and e.after.live for e in change.edits):
             use.ask.backed.add("saved")
             return DONE
         return ASKED
@@ -59,7 +51,7 @@ class Remember(facts.Fact, Tool):
         use.require_quote(self.quote)
         scene = use.scene
         assert scene.event
-        edits = facts.edits_for(scene, self, use.ask.words, scene.event.id, scene.today)
+        edits = facts.edits_for(scene, self, use.ask.words, scene.event.id, scene.sent.date())
         if not edits and self.done:
             raise Refusal("No open thread has the id in `replaces`.")
         if not (edits or graded(self.text, self.quote, use.ask.words)):
@@ -124,12 +116,9 @@ class SaveNote(Struct, Tool):
             return "That note says so already."
         is_harmless = asks_to_keep(use.ask.words) and not notebook.instructs(note)
         if not scene.stewards() or (use.is_exposed and not is_harmless):
-            text = f"{note.title}\n{self.text[:1500]}"
-            return use.ask_first(
-                Decision(
-                    kind="remember", space=scene.space, text=text, approve=tuple(notebook.edits)
-                )
-            )
+            text, edits = f"{note.title}\n{self.text[:1500]}", tuple(notebook.edits)
+            question = Decision(kind="remember", space=scene.space, text=text, approve=edits)
+            return use.ask_first(question)
         receipt = scene.notice(
             "note.filed", scene.button("undo", f"undo {use.id}"), titles=note.title
         )
