@@ -1,7 +1,6 @@
 """Builds the core from the settings, and hands it the outside world."""
 
 import logging
-import os
 import sys
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, nullcontext
@@ -14,7 +13,7 @@ from adapters.media import reader
 from adapters.outside import World
 from bot.chat import Platform, Problem
 from bot.core import Core
-from bot.locales import from_locale
+from bot.locales import from_locale, system_locale
 from bot.memory import recall
 from bot.settings import Settings, variable
 from knowledge.secrets import redact
@@ -29,9 +28,7 @@ PLATFORMS: dict[str, list[tuple[str, ...]]] = {
 
 
 def terminal_language() -> str:
-    return from_locale(
-        next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
-    )
+    return from_locale(system_locale())
 
 
 def configured(settings: Settings) -> list[str]:
@@ -47,9 +44,8 @@ def configured(settings: Settings) -> list[str]:
 
 def platform(name: str, settings: Settings) -> Platform:
     """An SDK is imported only for a platform that is in use."""
-    made: Platform = getattr(import_module(f"adapters.{name}"), f"{name.capitalize()}Platform")(
-        settings
-    )
+    module = import_module(f"adapters.{name}")
+    made: Platform = getattr(module, f"{name.capitalize()}Platform")(settings)
     return made
 
 

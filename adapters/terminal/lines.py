@@ -1,6 +1,5 @@
 """What was typed, as `Incoming` events."""
 
-import os
 import sqlite3
 import time
 from typing import Any
@@ -9,7 +8,7 @@ from uuid import uuid4
 from adapters.terminal.attaching import attached
 from adapters.terminal.choices import Choice, Choices
 from bot.chat import Chat, Host, Incoming, Outgoing, Problem
-from bot.locales import plain, say
+from bot.locales import plain, say, system_locale
 
 CHAT = Chat("terminal", "owner")
 ATTACH = "/attach"
@@ -55,7 +54,7 @@ class Lines:
 
     def _send(self, **fields: Any) -> None:
         key = uuid4().hex
-        fields = {"message_id": key, "locale": _locale()} | fields
+        fields = {"message_id": key, "locale": system_locale()} | fields
         event = Incoming(key=key, chat=CHAT, sender=CHAT.id, at=time.time(), **fields)
         self.choices.follow(event)
         try:
@@ -68,8 +67,3 @@ def _tidy(line: str) -> str:
     """A paste keeps its indentation. U+2028 is how a single piped line holds a line break."""
     text = line.encode(errors="replace").decode().replace("\u2028", "\n").rstrip().lstrip("\n")
     return text if "\n" in text else text.lstrip()
-
-
-def _locale() -> str:
-    names = ("LC_ALL", "LC_MESSAGES", "LANG")
-    return next(filter(None, map(os.environ.get, names)), "")

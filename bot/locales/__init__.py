@@ -1,5 +1,6 @@
 """Heedful's own words. The key "area.name" is the table [name] in area.toml."""
 
+import os
 import re
 import tomllib
 from functools import cache
@@ -29,6 +30,10 @@ def plain(language: str, key: str, /, **values: object) -> str:
 
 def literal(value: object) -> Markdown:
     return value if isinstance(value, Markdown) else Markdown(_MARKUP.sub(r"\\\g<0>", str(value)))
+
+
+def system_locale() -> str:
+    return next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
 
 
 def from_locale(locale: str) -> str:
