@@ -1,8 +1,8 @@
 """The knowledge repository. Reading is quick; whatever writes blocks, and belongs in a thread."""
 
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import date
 from importlib.resources import files as package_files
 from pathlib import Path
@@ -17,7 +17,7 @@ from knowledge.purging import purge
 from knowledge.rules import SHARED, Rule
 from knowledge.secrets import redact
 from knowledge.soul import SOUL, as_listed, listing
-from knowledge.spaces import Space
+from knowledge.spaces import WATCHED_NOTES, Space
 
 FORMAT = "1"
 FORMAT_FILE = ".heedful-format"
@@ -37,6 +37,7 @@ class Repository:
         self._settled: dict[str, Space] = {}
         self._commits: dict[str, str] = {}  # By change, as far as the history has been read.
         self._read_to = ""
+        self._is_applying = False
 
     def create(self) -> None:
         """Make whatever is missing. What marks it ready comes last, so a kill is harmless."""
@@ -65,7 +66,10 @@ class Repository:
 
     def space(self, name: str, *, every_note: bool = False) -> Space:
         known = self._spaces.get(name) or self._settled.setdefault(name, Space.empty(name))
-        space = self._spaces[name] = known.updated(f"{self.root}/{name}", every_note=every_note)
+        # A reply does not list thousands of notes again while a job is writing one.
+        can_wait = self._is_applying and not every_note and len(known.notes) > WATCHED_NOTES
+        space = known.updated(f"{self.root}/{name}", every_note=every_note, with_notes=not can_wait)
+        self._spaces[name] = space
         return space
 
     def read_rules(self, name: str) -> list[Rule]:
@@ -94,7 +98,7 @@ class Repository:
 
     def apply(self, change: str, message: str, edits: Sequence[Edit]) -> str:
         """Make the edits as one commit, once however often it is asked. Returns the commit."""
-        with self.history.locked():
+        with self.history.locked(), self._applying():
             if commit := self.commit_of(change):
                 return commit
             before, paths = self._write(edits)
@@ -131,6 +135,14 @@ class Repository:
             if last.startswith(_TRAILER):
                 self._commits[last.removeprefix(_TRAILER)] = commit.id
         return self._commits.get(change, "")
+
+    @contextmanager
+    def _applying(self) -> Iterator[None]:
+        self._is_applying = True
+        try:
+            yield
+        finally:
+            self._is_applying = False
 
     def _write(self, edits: Sequence[Edit]) -> tuple[list[Space], list[str]]:
         """The spaces as they were, and the paths. It starts over if a person saves meanwhile."""

@@ -43,8 +43,11 @@ class Survey:
             stamps = self.folders | dict(files)
             self._watched[newest] = list(map(os.fsencode, stamps)), list(stamps.values())
         paths, expected = self._watched[newest]
+        is_a_glance = bool(newest and newest < len(self.files))
+        if self.unsure and not is_a_glance:
+            return False
         try:
-            return not self.unsure and (not paths or _stamps(self.root, paths) == expected)
+            return not paths or _stamps(self.root, paths) == expected
         except OSError:
             return False
 

@@ -69,11 +69,12 @@ class Space:
             return [name for name in top if name.lower() in names]
 
         sheets, rules, topics, notes = self.shelves
+        watched = None if every_note else WATCHED_NOTES
         shelves = (
             sheets.updated(root, named(*_SHEETS)),
             rules.updated(root, named("rules")),
             topics.updated(root, named("topics")),
-            notes.updated(root, named("notes") * with_notes, None if every_note else WATCHED_NOTES),
+            notes.updated(root, named("notes"), watched) if with_notes else notes,
         )
         return self if shelves == self.shelves and not self._closed else Space(self.name, *shelves)
 
