@@ -41,7 +41,8 @@ _CLAIMS: dict[Claim, Phrases] = {
         {_I_WILL}(?:(?:remind|ping|nudge|notify|alert) you\b(?! that\b| of the\b)|send you a reminder)
         {_DONE.format("(?:reminder|alarm)")}scheduled\b|(?:^|[,:—] ?)(?:your |the |a )?(?:reminder|alarm)(?: is| has been)?(?: now)? (?:set|scheduled|created|in for)\b
         {_chinese("", "(?:设[定置好]?|建立|创建|新增|添加|安排|加入|加到)[^,]{0,20}(?:提醒|闹钟|行事历|日历|日程)|排程|排定")}
-        (?:^|[,: ])(?:提醒|闹钟)(?:已经?(?:设|建立|创建)|设[定置]?好了)|我(?:到时候?)?会[^,不]{{0,20}}(?:提醒|通知)你|(?:[点分天时候])我?(?:会|再|准时)提醒你
+        (?:^|[,: ])(?:提醒|闹钟)(?:已经?(?:设|建立|创建)|设[定置]?好了)|我(?:到时候?)?会[^,不]{{0,20}}(?:提醒|通知)你|[点分天时候]我?(?:会|再|准时)提醒你
+        ^(?:好[的啊]?|ok|没问题),[^,可要]{{0,12}}[点分半](?:提醒|叫)你
     """),
     "sent": Phrases(rf"""
         {_I}(?:sent|e-?mailed|forwarded|texted|messaged)\b(?! (?:you )?(?:above|earlier|before))

@@ -23,6 +23,7 @@ CLAIMED = {
         "I have scheduled the meeting.",
         "我會在明天九點提醒你",
         "已设置提醒",
+        "好的，明天八點提醒你",
     ],
     "sent": [
         "I've sent the email.",

@@ -12,7 +12,7 @@ from bot.chat import Outgoing, Problem
 from bot.learning.evidence import is_quoted, support
 from bot.memory import summaries
 from bot.memory.targets import naming
-from bot.memory.wording import gist, graded
+from bot.memory.wording import gist, graded, is_unfinished
 from bot.records import Decision
 from bot.review import cards, decisions
 from bot.scene import Scene
@@ -64,7 +64,8 @@ def edits_for(scene: Scene, fact: Fact, words: str, event: int, day: date) -> li
     if old and event and old.event > event:  # They have said something newer since.
         return []
     if fact.done:
-        return [Edit(old, old.but(done=True, day=day))] if old and _is_thread(old) else []
+        is_over = old and _is_thread(old) and not is_unfinished(fact.quote)
+        return [Edit(old, old.but(done=True, day=day))] if old and is_over else []
     if not (wording := graded(fact.text, fact.quote, words)):
         return []
     new = _bullet(scene, fact.section, *wording, event, day)

@@ -33,7 +33,7 @@ async def add(scene: Scene, reminder: Reminder) -> None:
 
 async def confirmed(scene: Scene, decision: Decision) -> None:
     reminder = msgspec.json.decode(decision.action["reminder"], type=Reminder)
-    reminder.due = next_due(reminder.cron, ZoneInfo(reminder.zone)) or reminder.due
+    reminder.due = max(next_due(reminder.cron, ZoneInfo(reminder.zone)) or 0, reminder.due or 0)
     await add(scene, reminder)
 
 

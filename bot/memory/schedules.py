@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice, pairwise
 from zoneinfo import ZoneInfo
@@ -14,7 +15,12 @@ FURTHEST = 50 * 365 * 86400
 
 def first_due(at: str, cron: str, zone: ZoneInfo) -> float:
     """Raises ValueError with a reason that the model can act on."""
-    return _first_repeat(cron, zone) if cron else _moment(at, zone)
+    if not cron:
+        return _moment(at, zone)
+    first = _first_repeat(cron, zone)
+    with suppress(ValueError):  # Given both, the repeats start at `at`.
+        return max(first, _moment(at, zone))
+    return first
 
 
 def next_due(cron: str, zone: ZoneInfo) -> float | None:

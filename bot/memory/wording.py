@@ -12,6 +12,13 @@ from knowledge.words import fold, keywords, terms
 THEIR_WORDS = 0.5  # The share of a fact's words that they must have used for it to count as said.
 _CLAUSE = re.compile(r"[^,.;!?。\n]+\??")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n't|[不没]|戒")
+# Words that put a statement in the past, in doubt, or on someone else.
+_QUALIFIER = re.compile(
+    r"\b(?:if|wish|maybe|might|used to|sister|brother|wife|husband|mother|father|mum|mom|dad"
+    r"|son|daughter|friend|boss|colleague)\b|如果|假如|也许|可能|以前|曾经|[妹姐哥弟妈爸]"
+    r"|老[婆公板]|太太|儿子|女儿|朋友|同事"
+)
+_UNFINISHED = re.compile(r"\b(?:ha(?:ve|s)n't|didn't|not yet|still (?:need|have))\b|还没|尚未")
 _ASKS_TO_KEEP = re.compile(r"remember|note|\b(?:add|save|keep|file|record)\b|记|加[入到进]|存")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?:\d\d")
 _EXACT = re.compile(r"\d+|(?<=.)(?<![A-Za-z])(?<![.:] )[A-Z][a-z]+")  # Numbers and names.
@@ -32,7 +39,12 @@ def graded(text: str, quote: str, words: str) -> tuple[str, Grade] | None:
         text, is_theirs = quote, True
     if is_theirs and _is_stated(text, words):
         return text, "A"
-    return (text, "C") if len(keywords(quote)) > 1 and not is_approval(quote) else None
+    is_empty = len(keywords(quote)) <= 1 or is_approval(quote) or fold(text).endswith("?")
+    return None if is_empty else (text, "C")
+
+
+def is_unfinished(quote: str) -> bool:
+    return bool(_UNFINISHED.search(fold(quote)))
 
 
 def asks_to_keep(words: str) -> bool:
@@ -51,8 +63,13 @@ def _alters(text: str, quote: str, words: str) -> bool:
     return (
         any(char not in words and fold(char) in said for char in re.findall(f"[{HAN}]", text))
         or not exact <= set(_TOKEN.findall(said))
+        or _drops_qualifier(text, quote)
         or bool(_swapped_in(text, quote) - set(keywords(words)))
     )
+
+
+def _drops_qualifier(text: str, said: str) -> bool:
+    return bool(_QUALIFIER.search(fold(said))) and not _QUALIFIER.search(fold(text))
 
 
 def _swapped_in(text: str, quote: str) -> set[str]:
@@ -68,6 +85,8 @@ def _is_stated(text: str, words: str) -> bool:
     clauses = _CLAUSE.findall(fold(words))
     clause = max(clauses, key=lambda each: support(text, each), default="")
     if clause.endswith(("?", "吗")) and not asks_to_keep(words):
+        return False
+    if _drops_qualifier(text, clause):
         return False
     if _NEGATION.search(fold(text)):
         return bool(_NEGATION.search(fold(words)))

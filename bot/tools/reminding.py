@@ -20,7 +20,8 @@ _CHANGE = re.compile(
 
 
 class Remind(Struct, Tool):
-    """Set a reminder or a recurring task. Give `at` or `cron`, in their local time."""
+    """Set a reminder or a recurring task. Give `at` or `cron`, in their local time; both, for
+    repeats that start later."""
 
     name: ClassVar[str] = "remind"
     text: str

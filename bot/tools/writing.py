@@ -53,7 +53,7 @@ class Remember(facts.Fact, Tool):
         assert scene.event
         edits = facts.edits_for(scene, self, use.ask.words, scene.event.id, scene.sent.date())
         if not edits and self.done:
-            raise Refusal("No open thread has the id in `replaces`.")
+            raise Refusal("No open thread has the id in `replaces`, or they have not finished it.")
         if not (edits or graded(self.text, self.quote, use.ask.words)):
             raise Refusal("Nothing was saved: they did not say that.")
         if len(use.ask.words) > LONG_PASTE:  # Anyone may have written it, so it is no one's word.

@@ -91,6 +91,9 @@ async def test_the_sweep_waits_for_a_file_that_cannot_be_read(home):
         ("Manager is Ann", "my manager is Anna"),
         ("Has five kids", "I have three kids"),
         ("Allergic to shrimp", "I am allergic to peanuts"),
+        ("Has a dog", "if I had a dog I would walk more"),
+        ("Smokes cigars", "I used to smoke cigars"),
+        ("吃素", "我妹妹吃素"),
         ("主管是林小玉", "我的主管是林小雨"),
         ("主管是凱文", "我的主管是Kevin"),
         ("有五個小孩", "我有三個小孩"),
@@ -122,6 +125,26 @@ async def test_a_short_paste_plants_no_rule_and_no_fact(home, message, quote):
 )
 def test_quoting_a_word_or_using_a_colon_is_no_paste(words):
     assert not is_handed_over(words.rpartition(":")[2], words)
+
+
+def test_a_question_is_not_kept_as_a_fact():
+    assert not graded("喝烏龍茶", "我平常喝什麼茶？", "我平常喝什麼茶？")
+
+
+async def test_a_to_do_that_they_have_not_done_stays_open(home):
+    await home.owner.says("/threads send the tax return")
+    await home.owner.says(words := "I still haven't sent the tax return")
+    [to_do] = home.space().bullets("threads.md")
+    done = fact(home, to_do.text, words, replaces=to_do.id, done=True)
+    home.model.judges("sweep", swept(facts=[done]))
+    await home.owner.waits(hours=1)
+    assert not home.space().bullets("threads.md")[0].done
+
+
+async def test_repeats_can_start_later(home):
+    when = {"at": "2027-04-01T09:00", "cron": "0 9 * * *"}
+    home.model.replies(use("remind", text="stretch", quote="remind me", **when))
+    assert "2027-04-01 09:00" in await home.owner.says("From April, remind me daily to stretch")
 
 
 async def test_a_backlog_counts_days_from_when_it_was_sent(home):
