@@ -65,8 +65,8 @@ FACTS = {
     "I work as a ": ("baker", "florist", "pilot"),
     "我的貓叫": ("麻糬", "布丁"),
 }
-SISTER, MISREAD, DENIAL = (
-    "My sister lives in Oslo",
+HEARSAY, MISREAD, DENIAL = (
+    "Ingrid lives in Oslo",
     "Lives in Oslo",
     "That's wrong, I never said that",
 )
@@ -144,7 +144,7 @@ class Fallible:
             if slot_of(w)
         ]
         self._facts_seen += facts
-        facts += [{"turn": n, "text": MISREAD, "quote": w} for n, w in turns if w == SISTER]
+        facts += [{"turn": n, "text": MISREAD, "quote": w} for n, w in turns if w == HEARSAY]
         subjects = [{"turn": n, "subject": "piano"} for n, w in turns if "piano" in w]
         found = swept(facts=facts, subjects=subjects, amendment="Check whom a sentence is about.")
         found["followed"] = re.findall(r"(?m)^(r-\w+)", material)

@@ -120,7 +120,7 @@ class Life:
                     await self.watch.after(self.me.taps(label, message))
             self.watch.superseded.add(MISREAD)
         elif self.day > 30 and MISREAD not in self.watch.superseded:
-            await self._say(script.SISTER)
+            await self._say(script.HEARSAY)
         elif self.random.random() < 0.3:  # News, or the same again.
             slot = self.random.choice(list(FACTS))
             fact = slot + FACTS[slot][self.day * len(FACTS[slot]) // DAYS]
