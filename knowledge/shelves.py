@@ -34,6 +34,7 @@ class Survey:
             for path, (saved, *_) in (self.files | self.folders).items()
             if abs(now - saved) < (20_000_000 if saved % 10_000_000 else 2_000_000_000)
         }
+        self.is_outdated = False
         self._watched: dict[int | None, tuple[list[bytes], list[Stamp]]] = {}
 
     def holds(self, newest: int | None) -> bool:
@@ -44,7 +45,7 @@ class Survey:
             self._watched[newest] = list(map(os.fsencode, stamps)), list(stamps.values())
         paths, expected = self._watched[newest]
         is_a_glance = bool(newest and newest < len(self.files))
-        if self.unsure and not is_a_glance:
+        if self.is_outdated or (self.unsure and not is_a_glance):
             return False
         try:
             return not paths or _stamps(self.root, paths) == expected
@@ -90,7 +91,7 @@ class Shelf(Generic[T]):
         survey = self.survey
         if _stamp(f"{survey.root}/{file}") == survey.files[file]:
             return self.files[file]
-        survey.unsure = survey.unsure | {file}
+        survey.is_outdated = True
         return self._read(survey.root, file)
 
     def changed_since(self, earlier: "Shelf[T]") -> set[str]:
