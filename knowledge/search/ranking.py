@@ -9,8 +9,8 @@ from knowledge.search.scope import Row, Scope, Turn
 from knowledge.search.scoring import Scorer, Weights
 from knowledge.words import is_character, keywords
 
-POSTINGS = 500  # Of a common term, only so many of the newest rows are read.
-CANDIDATES = 50
+POSTINGS = 300  # Of a common term, only so many of the newest rows are read.
+CANDIDATES = 30
 MOST_LINKS = 14  # A hit with more terms than this is about no one thing.
 LINKED = 0.4  # The share of a hit's score that passes to rows about the same thing.
 

@@ -9,10 +9,8 @@ from knowledge.search.scope import Turn
 from knowledge.words import is_character, terms
 
 DAY = 86400
-K1, B = (
-    0.6,
-    0.2,
-)  # BM25's. Both are low, since in a chat the longer turns are those that say things.
+# BM25's. Both are low, since in a chat the longer turns are those that say things.
+K1, B = 0.6, 0.2
 # What a term counts for when it is not in the turn itself.
 BEFORE, QUESTION_BEFORE, AFTER, TWO_AWAY, SAME_DAY = 0.6, 0.8, 0.35, 0.3, 0.3
 # What a turn's score is multiplied by.
