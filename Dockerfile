@@ -1,4 +1,4 @@
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.14-slim-bookworm AS build
 # Optional parts, as in --build-arg EXTRAS=speech
 ARG EXTRAS=""
 WORKDIR /source
@@ -10,7 +10,7 @@ COPY prompts prompts
 RUN python -m venv /opt/heedful \
     && /opt/heedful/bin/pip install --no-cache-dir ".${EXTRAS:+[$EXTRAS]}"
 
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-bookworm
 # Debian drops old versions from its archive, so a pinned one would soon stop building.
 # hadolint ignore=DL3008
 RUN apt-get update \

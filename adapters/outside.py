@@ -81,7 +81,7 @@ class World:
             await self._servers.close()
 
     @cached_property
-    def _web(self) -> "Web":
+    def _web(self) -> Web:
         from adapters.pages import Web
 
         web = Web(self._settings.private_hosts, self._reader)
@@ -89,7 +89,7 @@ class World:
         return web
 
     @cached_property
-    def _github(self) -> "GitHub":
+    def _github(self) -> GitHub:
         from adapters.projects import GitHub
 
         github = GitHub(self._settings.github_api_url, self._settings.github_token)

@@ -5,7 +5,7 @@ import re
 import socket
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from ipaddress import IPv4Address, ip_address, ip_network
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import aiohttp
 from msgspec import Struct
@@ -76,7 +76,7 @@ class Web:
 
 def is_public(address: str) -> bool:
     ip = ip_address(address)
-    if ip.version == 6:  # Some IPv6 addresses only wrap an IPv4 one.
+    if isinstance(ip, IPv6Address):  # Some IPv6 addresses only wrap an IPv4 one.
         wrapped = IPv4Address(ip.packed[-4:]) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour
         return is_public(str(wrapped)) if wrapped else ip.is_global and ip in _UNICAST
     return ip.is_global and not ip.is_multicast

@@ -98,7 +98,7 @@ def _table(node: Node, source: list[str]) -> str:
         return "\n".join(lines)  # The parser would drop the cells that have no heading.
     if len(head) <= 2 or not rows:
         return "\n".join(_labelled(*row) for row in (head, *rows))
-    return "\n\n".join("\n".join(map(_labelled, head, row)) for row in rows)
+    return "\n\n".join("\n".join(map(_labelled, head, row, strict=True)) for row in rows)
 
 
 def _labelled(*cells: str) -> str:

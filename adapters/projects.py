@@ -39,7 +39,7 @@ def _git(folder: Path, *arguments: str) -> list[str]:
     offline = kept | {"GIT_ALLOW_PROTOCOL": "none"}  # A partial clone would fetch what it lacks.
     try:
         run = subprocess.run(command, env=offline, capture_output=True, check=True, timeout=SECONDS)
-    except (OSError, ValueError, subprocess.SubprocessError):
+    except OSError, ValueError, subprocess.SubprocessError:
         raise Problem("outside.no_project", name=folder) from None
     return run.stdout.decode(errors="replace").splitlines()
 
@@ -104,7 +104,7 @@ class GitHub:
                 self._resume_at = _resume_at(response)
                 if response.ok:
                     return await response.json(), "next" in response.links
-        except (aiohttp.ClientError, TimeoutError, ValueError):
+        except aiohttp.ClientError, TimeoutError, ValueError:
             raise Problem("outside.unreachable", host="GitHub") from None
         self._mind_the_limit()
         if response.status in empty_on:

@@ -42,7 +42,7 @@ _TOTAL = re.compile(
     r"((grand |sub)?totals?|sum|average|[合总小]计|[总合]和|汇总|平均值?):?( ?\(.*\))?"
 )
 _BLANK = re.compile(r"|[-–—/]+|#?n/?a|#div/0!|nan|null|none|无|無", re.IGNORECASE)
-Rows = list[list[str]]
+type Rows = list[list[str]]
 
 
 def read_results(name: str, data: bytes) -> list[Result]:
@@ -71,7 +71,7 @@ def _workbook(name: str, data: bytes) -> tuple[list[Rows], str]:
             sheet.reset_dimensions()  # Exporters misstate them.
         cells = (islice(sheet.values, ROWS + 1) for sheet in shown)
         return [[_texts(row) for row in rows] for rows in cells], "."
-    except (BadZipFile, KeyError, OSError, SyntaxError, ValueError):
+    except BadZipFile, KeyError, OSError, SyntaxError, ValueError:
         raise Problem("outside.sheet_format", name=name) from None
 
 

@@ -22,7 +22,7 @@ MAX_CALLS = 6  # To the reply model, before any rewrite.
 PICTURES_KEPT = 16  # Chats whose last picture stays in view for a follow-up question.
 PREVIEW_GAP = 0.08  # Seconds.
 _PLAIN_DRAFT = (Check("no_bold", target="draft"), Check("no_headings", target="draft"))
-Composer = Callable[["Exchange"], Awaitable[list[Piece]]]
+type Composer = Callable[[Exchange], Awaitable[list[Piece]]]
 
 
 async def answer(
@@ -133,7 +133,7 @@ class Exchange:
         *,
         use_tools: bool,
         shown: str | None = None,
-    ) -> "Message":
+    ) -> Message:
         request = context.request(self._context, messages)
         if self._tools:
             request["tools"] = self._tools
@@ -145,13 +145,13 @@ class Exchange:
         self.ask.record.cost += message.cost
         return message
 
-    def _previewer(self, earlier: str | None) -> Callable[["Message"], None]:
+    def _previewer(self, earlier: str | None) -> Callable[[Message], None]:
         gate, preview = Gate(self.scene, self.ask, self._context, self._once), self.scene.preview
         if earlier is None or not preview or not gate.can_stream or "saved" in self.ask.backed:
             return lambda _: None
         next_at = time.monotonic() + PREVIEW_GAP
 
-        def heard(message: "Message") -> None:
+        def heard(message: Message) -> None:
             nonlocal next_at
             is_time = time.monotonic() >= next_at
             if is_time and (text := replies.opening(joined(earlier, message.text))):

@@ -5,7 +5,6 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from typing import TypeVar
 
 from bot.chat import Problem
 from bot.db import Store
@@ -18,7 +17,6 @@ from knowledge.history import GitError
 from knowledge.repository import Repository
 from knowledge.words import terms
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
@@ -102,7 +100,7 @@ class Changes:
             raise Problem("change.postponed", detail=_cause(error)) from None
         self._finish(change, sha)
 
-    async def _write(self, work: Callable[[], T]) -> T:
+    async def _write[T](self, work: Callable[[], T]) -> T:
         try:
             return await asyncio.to_thread(work)
         finally:

@@ -136,7 +136,7 @@ class Problem(Exception):
 
 
 # Takes the whole reply so far, as Markdown. It returns at once; the adapter sets the pace.
-Preview = Callable[[str], None]
+type Preview = Callable[[str], None]
 
 
 class Host(Protocol):
@@ -189,4 +189,4 @@ class Reading(Struct, frozen=True):
 
 
 # Raises `Problem` for a file that it cannot read.
-Reader = Callable[[Attachment, bytes], Awaitable[Reading]]
+type Reader = Callable[[Attachment, bytes], Awaitable[Reading]]

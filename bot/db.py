@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 from filelock import FileLock
@@ -22,8 +22,6 @@ from bot.migrations import VERSION, migrations  # noqa: E402
 if not _numpy:
     del sys.modules["numpy"]
 
-R = TypeVar("R", bound=records.Row)
-T = TypeVar("T")
 _ENCODER = msgspec.json.Encoder(enc_hook=str.__str__)  # For subclasses of str, such as Markdown.
 
 
@@ -32,7 +30,7 @@ def as_json(value: object) -> str:
     return _ENCODER.encode(value).decode()
 
 
-class Table(Generic[R]):
+class Table[R: records.Row]:
     def __init__(self, connection: sqlite3.Connection, name: str, kind: type[R]) -> None:
         self._run, self._name, self._kind = connection.execute, name, kind
         fields = msgspec.structs.fields(kind)
@@ -116,7 +114,7 @@ class Store:
     def value(self, sql: str, *values: object) -> Any:
         return next(iter(self.run(sql, *values).fetchall()), (None,))[0]
 
-    def mark(self, name: str, default: T) -> T:
+    def mark[T](self, name: str, default: T) -> T:
         """A small remembered value, such as a cursor or a chat's topic."""
         found = self.value("SELECT value FROM marks WHERE id = ?", name)
         return default if found is None else msgspec.json.decode(found)

@@ -21,7 +21,7 @@ from prompts import joined, tagged
 
 MAX_REWRITES = 2
 MAX_JUDGED = 10
-Rewrite = Callable[[Sequence[Piece], list[str]], Awaitable[list[Piece]]]
+type Rewrite = Callable[[Sequence[Piece], list[str]], Awaitable[list[Piece]]]
 
 
 class Broken(Struct):

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
     from bot.streaming import Message
 
-T = TypeVar("T")
 WAITS: tuple[float, ...] = (0.5, 2.0)  # Seconds before the second and third try.
 LONGEST_WAIT = 20
 DEADLINE = 600
@@ -41,7 +40,7 @@ class Model:
         return self.kind != "tiny"
 
     @cached_property
-    def client(self) -> "AsyncAnthropic":
+    def client(self) -> AsyncAnthropic:
         if not self.endpoint:
             raise Problem("model.missing")
         from bot.streaming import connect
@@ -57,8 +56,8 @@ class Model:
         purpose: str,
         person: str,
         request: dict[str, Any],
-        heard: Callable[["Message"], None] = lambda _: None,
-    ) -> "Message":
+        heard: Callable[[Message], None] = lambda _: None,
+    ) -> Message:
         from bot.streaming import Passing
 
         request = {"model": self.name, "max_tokens": _MAX_TOKENS[self.kind], **request}
@@ -75,7 +74,7 @@ class Model:
                 await asyncio.sleep(max(waits[tries], failure.wait))
                 tries += 1
 
-    async def ask(
+    async def ask[T](
         self, task: str, shape: type[T], person: str, material: str, *, cheap: bool = True
     ) -> T:
         """A judgement in the given shape. Raises `Problem` when there is no usable one."""
@@ -98,8 +97,8 @@ class Model:
         return estimate(model, request_bytes) if self.kind == "claude" else 0
 
     async def _try(
-        self, purpose: str, person: str, request: dict[str, Any], heard: Callable[["Message"], None]
-    ) -> "Message":
+        self, purpose: str, person: str, request: dict[str, Any], heard: Callable[[Message], None]
+    ) -> Message:
         from bot.streaming import Message, stream
 
         message = Message()
@@ -115,7 +114,7 @@ class Model:
             raise Problem("model.refused")
         return message
 
-    def _charge(self, purpose: str, person: str, model: str, message: "Message") -> None:
+    def _charge(self, purpose: str, person: str, model: str, message: Message) -> None:
         if not message.usage:
             return
         if not message.stop:  # Cut short: the final count never came.

@@ -19,7 +19,7 @@ from bot.records import WAITING, Envelope, Event
 
 MAX_TRIES = 12  # After these, a message waits for the chat's next event.
 LONGEST_WAIT = 1800  # Seconds.
-Letter = tuple[Event, Envelope]
+type Letter = tuple[Event, Envelope]
 log = logging.getLogger(__name__)
 
 

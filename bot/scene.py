@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
-from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from bot.chat import Button, Chat, Outgoing, Preview, Problem
@@ -18,7 +17,6 @@ from knowledge.rules import SHARED, Rule
 from knowledge.spaces import Space
 from knowledge.topics import Topic, fold
 
-T = TypeVar("T")
 DESK = "desk"  # The CLI, the dashboard and MCP: no chat, so callers read `said` themselves.
 ANSWER_WITHIN = 900  # Seconds for which a question waits for its typed answer.
 
@@ -38,18 +36,18 @@ class Scene:
     _seen: dict[tuple[int, str], Space] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def at_desk(cls, core: Core, person: str = OWNER, space: str = "") -> "Scene":
+    def at_desk(cls, core: Core, person: str = OWNER, space: str = "") -> Scene:
         who = core.people.get(person)
         return cls(core, Chat(DESK, person), who, space or who.space)
 
     @classmethod
-    def tending(cls, core: Core, space: str) -> "Scene":
+    def tending(cls, core: Core, space: str) -> Scene:
         """For a job that looks after a space, on behalf of its first steward."""
         steward = space.removeprefix("people/") if space.startswith("people/") else OWNER
         return cls.at_desk(core, steward, space)
 
     @classmethod
-    def reaching(cls, core: Core, person: str) -> "Scene":
+    def reaching(cls, core: Core, person: str) -> Scene:
         """In someone's direct chat; at the desk, where nobody hears, if they have none."""
         who = core.people.get(person)
         return cls(core, core.direct_chat(person) or Chat(DESK, person), who, who.space)
@@ -137,7 +135,7 @@ class Scene:
 
     # The state of the chat
 
-    def mark(self, name: str, default: T) -> T:
+    def mark[T](self, name: str, default: T) -> T:
         return self.core.db.mark(f"{name}:{self.chat.key}", default)
 
     def set_mark(self, name: str, value: object) -> None:
@@ -178,7 +176,7 @@ class Scene:
     def take_expected(self) -> str:
         return self.take("expect", "")
 
-    def take(self, name: str, nothing: T) -> T:
+    def take[T](self, name: str, nothing: T) -> T:
         """What this person was asked, if lately. A kill must lose no answer, so the mark goes only
         with the event's end, unless it has been set anew by then."""
         name = f"{name}:{self.person.id}"

@@ -182,7 +182,7 @@ def _convert(label: str, given: object, field: msgspec.structs.FieldInfo) -> obj
 def _zone(label: str, name: str) -> str:
     try:
         return ZoneInfo(name).key
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         raise SettingError("setting.zone", name=label) from None
 
 
@@ -191,5 +191,5 @@ def _local_zone() -> str:
 
     try:
         return ZoneInfo(get_localzone_name() or "UTC").key
-    except (LookupError, ValueError, OSError):  # This computer's zone has no name.
+    except LookupError, ValueError, OSError:  # This computer's zone has no name.
         raise SettingError("setting.zone", name="HEEDFUL_TIMEZONE") from None

@@ -14,7 +14,7 @@ from bot.chat import Problem
 from bot.endpoint import Endpoint
 from knowledge.secrets import redact
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 _CAUSES = {
     "authentication_error": "key",
     "permission_error": "key",
@@ -79,11 +79,11 @@ async def stream(
                     heard()
     except anthropic.APIStatusError as error:
         raise _refusal(error.status_code, error.body, error.response.headers) from None
-    except (anthropic.APITimeoutError, httpx2.TimeoutException):
+    except anthropic.APITimeoutError, httpx2.TimeoutException:
         raise Passing("model.slow") from None
-    except (anthropic.APIConnectionError, httpx2.TransportError):
+    except anthropic.APIConnectionError, httpx2.TransportError:
         raise Passing("model.unreachable") from None
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         raise Passing("model.garbled") from None
     if message.stop in ("", "schema_enforcement_failed"):
         raise Passing("model.garbled")

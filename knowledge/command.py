@@ -29,7 +29,7 @@ class GitError(Exception):
     """Git is missing or failed; the text is its last line."""
 
     @classmethod
-    def among(cls, errors: str) -> "GitError":
+    def among(cls, errors: str) -> GitError:
         lines = errors.strip().splitlines() or ["git failed"]
         causes = (line for line in lines if line.startswith(("fatal", "error")))
         return cls(next(causes, lines[-1]))

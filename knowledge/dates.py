@@ -11,8 +11,8 @@ from dateutil.relativedelta import relativedelta
 
 from knowledge.words import fold
 
-Days = tuple[date, date]  # The first and the last.
-_Reader = Callable[[re.Match[str], date], Days]
+type Days = tuple[date, date]  # The first and the last.
+type _Reader = Callable[[re.Match[str], date], Days]
 
 
 class Mention(NamedTuple):

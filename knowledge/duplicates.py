@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from knowledge.bullets import ME, THREADS, Bullet
 from knowledge.edits import Edit
@@ -15,8 +15,6 @@ from knowledge.spaces import Space
 from knowledge.threads import role
 from knowledge.words import fold
 
-T = TypeVar("T")
-E = TypeVar("E", Rule, Bullet, Note)
 _SHORTEST_NOTE = 20
 # Symbols and quoted punctuation carry meaning, as in "C++", "1.5" and 'never write "!"'.
 _NOISE = re.compile(r"^(?:please |请)|(?<=\w)[,.;!。、]+(?![\d\"'」”])|\s")
@@ -47,7 +45,9 @@ def gist(text: str) -> str:
     return _NOISE.sub("", fold(text))
 
 
-def _finding(space: Space, group: list[E], merged: E, detail: str) -> Finding:
+def _finding[E: (Rule, Bullet, Note)](
+    space: Space, group: list[E], merged: E, detail: str
+) -> Finding:
     """A twin with a file is archived. A bullet goes, as the one that stays says the same."""
     keeper, *twins = group
     gone = [Edit(t, None if isinstance(t, Bullet) else t.but(status="archived")) for t in twins]
@@ -107,12 +107,12 @@ def _text_key(note: Note) -> Hashable:
     return len(note.text) >= _SHORTEST_NOTE and (note.topic, gist(note.text))
 
 
-def _groups(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+def _groups[T](items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
     groups = defaultdict[Hashable, list[T]](list)
     for item in items:
         groups[key(item)].append(item)
     return [group for name, group in groups.items() if name and len(group) > 1]
 
 
-def _union(group: list[E], field: str) -> tuple[Any, ...]:
+def _union[E: (Rule, Bullet, Note)](group: list[E], field: str) -> tuple[Any, ...]:
     return tuple(dict.fromkeys(item for entry in group for item in getattr(entry, field)))

@@ -21,7 +21,7 @@ class Unreadable(Exception):
         super().__init__(cause, detail)
         self.cause, self.detail, self.line = cause, str(detail), line
 
-    def at(self, path: str) -> "Fault":
+    def at(self, path: str) -> Fault:
         return Fault(path.encode(errors="replace").decode(), self.cause, self.detail, self.line)
 
 
@@ -93,4 +93,4 @@ def _saved_like(old: bytes, lines: Sequence[str]) -> bytes:
     kept = [ends[line].pop() if ends.get(line) else usual for line in lines]
     kept[:-1] = [end or usual for end in kept[:-1]]
     mark = codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b""
-    return mark + "".join(map(str.__add__, lines, kept)).encode()
+    return mark + "".join(map(str.__add__, lines, kept, strict=True)).encode()

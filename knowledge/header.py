@@ -80,7 +80,7 @@ def load(raw: str) -> object:
     try:
         raw = re.sub(r"(?m)^(\s*)[*+•－＊] ", r"\1- ", raw.expandtabs(2))
         return _YAML.load(f"value: {raw}", Loader=_STRINGS_ONLY)["value"]
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError, RecursionError:
         return raw
 
 

@@ -23,7 +23,7 @@ _FRAMING = frozenset(
     )
 )
 
-_Features = dict[str, float]
+type _Features = dict[str, float]
 
 
 def most_relevant(message: str, texts: Sequence[str], limit: int = 5) -> list[int]:

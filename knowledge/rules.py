@@ -106,11 +106,11 @@ class Rule(Page, frozen=True, kw_only=True, tag="rule"):
             and self.topic.casefold() in ("", topic.casefold())
         )
 
-    def same_scope(self, other: "Rule") -> bool:
+    def same_scope(self, other: Rule) -> bool:
         mine = (self.space, self.person, self.platform, self.topic.casefold())
         return mine == (other.space, other.person, other.platform, other.topic.casefold())
 
-    def contradicts(self, other: "Rule") -> bool:
+    def contradicts(self, other: Rule) -> bool:
         """Rules for different situations cannot be told to clash by their checks alone."""
         if self.id in other.conflicts or other.id in self.conflicts:
             return True

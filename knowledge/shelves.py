@@ -7,14 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from knowledge.entries import Entry
 from knowledge.files import Fault, Unreadable, read_lines
 
-T = TypeVar("T")
-Stamp = tuple[int, int, int]
-Parser = Callable[[str, str, list[str]], T]
+type Stamp = tuple[int, int, int]
+type Parser[T] = Callable[[str, str, list[str]], T]
 _MISSING = (0, 0, 0)
 _stamp_of: Callable[[os.stat_result], Stamp] = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size")
 
@@ -65,7 +63,7 @@ class Survey:
                 self._add(f"{path}/{entry.name}", is_folder=inner)
 
 
-class Shelf(Generic[T]):
+class Shelf[T]:
     """Its contents never change, so threads can share it."""
 
     def __init__(
@@ -74,7 +72,7 @@ class Shelf(Generic[T]):
         self.space, self.parse, self.survey, self.files = space, parse, survey, files
         self.items = [item for item in files.values() if not isinstance(item, Fault)]
 
-    def updated(self, root: str, paths: Sequence[str], newest: int | None = None) -> "Shelf[T]":
+    def updated(self, root: str, paths: Sequence[str], newest: int | None = None) -> Shelf[T]:
         old = self.survey
         if paths == old.paths and old.holds(newest):
             return self
@@ -94,7 +92,7 @@ class Shelf(Generic[T]):
         survey.is_outdated = True
         return self._read(survey.root, file)
 
-    def changed_since(self, earlier: "Shelf[T]") -> set[str]:
+    def changed_since(self, earlier: Shelf[T]) -> set[str]:
         if earlier is self:
             return set()
         return {file for file, _ in self.survey.files.items() ^ earlier.survey.files.items()}
@@ -133,7 +131,7 @@ def listing(path: str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(path) as entries:
             return [entry for entry in entries if entry.name[0] != "."]
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return []
 
 

@@ -29,7 +29,7 @@ class Sheet(Struct, frozen=True):
     bullets: dict[int, Bullet]
 
     @classmethod
-    def parse(cls, space: str, file: str, lines: list[str]) -> "Sheet":
+    def parse(cls, space: str, file: str, lines: list[str]) -> Sheet:
         if file.lower() == SOUL.lower():
             return cls(file, lines, {})
         bullets = parse_bullets(space, file, lines)
@@ -52,12 +52,12 @@ class Space:
         self.topics, self.notes = topics.items, notes.items
 
     @classmethod
-    def empty(cls, name: str, closed: Fault | None = None) -> "Space":
+    def empty(cls, name: str, closed: Fault | None = None) -> Space:
         kinds: tuple[Any, ...] = (Sheet, Rule, Topic, Note)
         a, b, c, d = (Shelf(name, kind.parse, Survey("", []), {}) for kind in kinds)
         return cls(name, a, b, c, d, closed)
 
-    def updated(self, root: str, *, every_note: bool = False, with_notes: bool = True) -> "Space":
+    def updated(self, root: str, *, every_note: bool = False, with_notes: bool = True) -> Space:
         """Notes can number thousands, so unless asked it watches their folders and the newest."""
         try:
             top = sorted(entry.name for entry in listing(root))
@@ -78,7 +78,7 @@ class Space:
         )
         return self if shelves == self.shelves and not self._closed else Space(self.name, *shelves)
 
-    def changed_since(self, earlier: "Space") -> set[str]:
+    def changed_since(self, earlier: Space) -> set[str]:
         pairs: Iterable[Any] = zip(self.shelves, earlier.shelves, strict=True)
         return {f"{self.name}/{file}" for new, old in pairs for file in new.changed_since(old)}
 

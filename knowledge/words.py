@@ -78,7 +78,7 @@ def terms(text: str) -> list[str]:
     """Stems of words; where a script has no spaces, each character and each adjoining pair."""
     found: list[str] = []
     for run, word in _RUN.findall(_plain(text)):
-        found += [_stem(word)] if word else [*run, *map(str.__add__, run, run[1:])]
+        found += [_stem(word)] if word else [*run, *map(str.__add__, run, run[1:], strict=False)]
     return found
 
 

@@ -15,7 +15,7 @@ from bot.scene import Scene
 from bot.settings import Settings, unknown_variables
 from knowledge.secrets import redact
 
-Finding = tuple[bool, str]  # Whether all is well, and the words.
+type Finding = tuple[bool, str]  # Whether all is well, and the words.
 LOW_DISK = 100 * 2**20
 
 

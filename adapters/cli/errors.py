@@ -5,7 +5,7 @@ import sqlite3
 import sys
 from collections.abc import Callable, Coroutine
 from contextlib import closing, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from adapters.cli.output import Cancelled, prepare_streams, show
 from adapters.cli.wiring import terminal_language
@@ -19,17 +19,16 @@ from knowledge.history import GitError
 from knowledge.repository import FormatError
 from knowledge.secrets import redact
 
-T = TypeVar("T")
 FAILURES = (Problem, FormatError, GitError, Unreadable, OSError, sqlite3.Error, UnicodeError)
 
 
-def run(work: Callable[[Settings], Coroutine[Any, Any, T]]) -> T:
+def run[T](work: Callable[[Settings], Coroutine[Any, Any, T]]) -> T:
     prepare_streams()
     settings = None
     try:
         settings = load_settings()
         return asyncio.run(work(settings))
-    except (KeyboardInterrupt, Cancelled):
+    except KeyboardInterrupt, Cancelled:
         sys.exit(130)
     except BrokenPipeError:
         show("")  # This drops what is buffered, which would fail again at exit.

@@ -56,7 +56,7 @@ async def ask(question: str, *, default: str = "", hidden: bool = False) -> str:
     session = PromptSession[str](output=create_output(sys.stderr), is_password=hidden)
     try:
         return (await session.prompt_async(f"{question} ", default=harmless(default))).strip()
-    except (EOFError, KeyboardInterrupt):
+    except EOFError, KeyboardInterrupt:
         raise Cancelled from None
 
 

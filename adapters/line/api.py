@@ -102,9 +102,9 @@ class Api:
             result = await request
         except ApiException as error:
             fault = Fault(error.status, error.body or "", error.headers.get("Retry-After", ""))
-        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
+        except aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError:
             fault = Fault(UNREACHABLE)
-        except (aiohttp.ClientError, TimeoutError, ValueError):  # The last: an unreadable answer.
+        except aiohttp.ClientError, TimeoutError, ValueError:  # The last: an unreadable answer.
             fault = Fault(UNANSWERED)
         else:
             self.last_contact, self._outage = time.time(), ""

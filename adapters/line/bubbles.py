@@ -15,7 +15,7 @@ TEXT_UNITS = 5000  # LINE counts UTF-16 units.
 CARD_UNITS = 1800  # Even with every character escaped, a card stays under its 30 KB.
 CAROUSEL_CARDS, CAROUSEL_BYTES = 12, 48_000
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 
 class Part(Struct, frozen=True):
@@ -27,7 +27,7 @@ class Part(Struct, frozen=True):
     buttons: tuple[Button, ...] = ()
 
 
-Bubble = list[Part]
+type Bubble = list[Part]
 
 
 def parts_of(index: int, message: Outgoing) -> list[Part]:

@@ -16,7 +16,7 @@ from adapters.line.quota import Quota
 from bot.locales import plain
 from bot.settings import Settings
 
-Finding = tuple[bool, str, dict[str, object]]  # Whether all is well, a text's key, its values.
+type Finding = tuple[bool, str, dict[str, object]]  # Whether all is well, a text's key, its values.
 
 log = logging.getLogger(__name__)
 

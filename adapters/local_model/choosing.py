@@ -84,6 +84,6 @@ async def _ask(language: str, key: str, hidden: bool = False) -> str:
 
     try:
         answer = await PromptSession[str](plain(language, key), is_password=hidden).prompt_async()
-    except (EOFError, KeyboardInterrupt):
+    except EOFError, KeyboardInterrupt:
         raise Problem("local.not_chosen") from None
     return normalize("NFKC", answer).strip(" .。")  # A Chinese keyboard types "３".

@@ -11,7 +11,7 @@ from gguf.utility import SafetensorsLocal
 from numpy.typing import NDArray
 
 Weights = NDArray[np.float32]
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 
 def convert(files: Mapping[str, Path], target: Path) -> None:

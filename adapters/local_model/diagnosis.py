@@ -34,14 +34,14 @@ def _local(settings: Settings, language: str) -> tuple[bool, str]:
     return True, plain(language, key, name=model.name)
 
 
-async def _remote(client: "AsyncAnthropic", model: str, language: str) -> tuple[bool, str]:
+async def _remote(client: AsyncAnthropic, model: str, language: str) -> tuple[bool, str]:
     import anthropic
 
     address = urlsplit(str(client.base_url))
     server = address.netloc.rpartition("@")[2]  # An address may carry a password.
     try:
         key = await _look_for(client, model)
-    except (anthropic.AuthenticationError, anthropic.PermissionDeniedError):
+    except anthropic.AuthenticationError, anthropic.PermissionDeniedError:
         key = "bad_key"
     except anthropic.NotFoundError:
         key = "no_messages"
@@ -54,7 +54,7 @@ async def _remote(client: "AsyncAnthropic", model: str, language: str) -> tuple[
     )
 
 
-async def _look_for(client: "AsyncAnthropic", model: str) -> str:
+async def _look_for(client: AsyncAnthropic, model: str) -> str:
     import anthropic
 
     with suppress(anthropic.NotFoundError):

@@ -69,7 +69,7 @@ class _Server:
     def read(self) -> Record | None:
         try:
             return msgspec.json.decode((self.folder / "server.json").read_bytes(), type=Record)
-        except (FileNotFoundError, msgspec.DecodeError):
+        except FileNotFoundError, msgspec.DecodeError:
             return None
 
     async def host(self, installed: Installed) -> None:

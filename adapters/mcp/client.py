@@ -70,7 +70,7 @@ class Server:
         try:
             async with asyncio.timeout(SECONDS):
                 result = await self._client.call_tool(self.tools[name].name, dict(arguments))
-        except (ConnectionClosedError, SessionNotFoundError, TimeoutError):
+        except ConnectionClosedError, SessionNotFoundError, TimeoutError:
             self.tools = {}
             self._lost.set()
             raise Problem("outside.tool_silent", name=name) from None

@@ -51,7 +51,7 @@ def read_old(job: Job) -> Reading:
 
 def read_rtf(job: Job) -> Reading:
     """RTF spells an emoji as two UTF-16 halves, which are joined here."""
-    text = rtf_to_text(job.data.decode("latin-1"))  # type: ignore[no-untyped-call]
+    text = rtf_to_text(job.data.decode("latin-1"))
     return Reading(checked(text.encode("utf-16", "surrogatepass").decode("utf-16").strip()))
 
 

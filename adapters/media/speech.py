@@ -55,5 +55,5 @@ def _model(name: str) -> WhisperModel:
     source = str(Path(name).expanduser()) if name.startswith("~") else name
     try:
         return WhisperModel(source, device="cpu", compute_type="int8")
-    except (OSError, ValueError, RuntimeError):
+    except OSError, ValueError, RuntimeError:
         raise Problem("file.no_speech_model", name=name) from None

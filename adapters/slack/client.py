@@ -30,7 +30,7 @@ BAD_TOKEN |= {"token_revoked", "token_expired"}
 _PASSING = {"ratelimited", "rate_limited", "service_unavailable", "request_timeout"}
 _MAYBE_DONE = {"fatal_error", "internal_error"}
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 
 class Failure(Exception):

@@ -23,7 +23,7 @@ async def download(client: Client, attachment: Attachment, limit: int) -> bytes:
                 if response.status != 200 or sign_in:
                     raise Problem("file.unavailable")
                 return await read_body(response, limit)
-    except (Failure, ValueError):
+    except Failure, ValueError:
         raise Problem("file.unavailable") from None
 
 

@@ -3,15 +3,13 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
-from typing import TypeVar
 from unicodedata import normalize
 
 from dateutil.parser import parse
 
 from bot.chat import Problem
 
-Column = dict[int, str]  # The filled cells, by their row numbers.
-T = TypeVar("T")
+type Column = dict[int, str]  # The filled cells, by their row numbers.
 _UNITS = {"": 1, "%": 0.01, "k": 1e3, "千": 1e3, "w": 1e4, "万": 1e4, "萬": 1e4, "m": 1e6}
 _UNITS |= {"亿": 1e8, "億": 1e8, "b": 1e9}
 _NUMBERS = {
@@ -37,7 +35,7 @@ def dates(column: Column) -> dict[int, date]:
     return _settle(column, readings, "outside.sheet_date", "")
 
 
-def _settle(column: Column, ways: dict[int, dict[str, T]], key: str, usual: str) -> dict[int, T]:
+def _settle[T](column: Column, ways: dict[int, dict[str, T]], key: str, usual: str) -> dict[int, T]:
     """A cell that reads two ways follows the cells of its column that read only one way."""
     styles = {style for one in ways.values() if len(one) == 1 for style in one} or {usual}
     settled = {}

@@ -36,7 +36,7 @@ async def poll(address: str, cursor: Mapping[str, str], settings: Settings) -> P
         raise Problem("outside.no_folder", name=folder) from None
     except ssl.SSLError:
         raise Problem("outside.mail_insecure", host=url.host) from None
-    except (OSError, ValueError, IMAP4.error, errors.ImapToolsError):
+    except OSError, ValueError, IMAP4.error, errors.ImapToolsError:
         raise Problem("outside.unreachable", host=url.host) from None
     items = []
     for raw in letters:

@@ -41,7 +41,7 @@ def _recordings(folder: Path) -> dict[Path, stat_result]:
     """Newest first, so that old failures come last. A link could lead anywhere, so none counts."""
     try:
         files = [(path, path.lstat()) for path in folder.iterdir() if _SOUND.fullmatch(path.name)]
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise Problem("outside.no_folder", name=folder) from None
     files.sort(key=lambda file: -file[1].st_mtime)
     return {path: stat for path, stat in files if S_ISREG(stat.st_mode) and stat.st_size}

@@ -15,9 +15,7 @@ from bot.chat import Problem
 from bot.outside import Item, Polled, SourceKind
 
 # A feed by its root element, so that a page which only names or quotes one stays a page.
-_FEED = re.compile(
-    rb"(?>(?:[^<]|<!--.*?-->|<[?!][^>]*>)*)<(?:\w+:)?(?:rss|feed|RDF)[\s>]", re.DOTALL
-)
+_FEED = re.compile(rb"(?:[^<]|<!--.*?-->|<[?!][^>]*>)*+<(?:\w+:)?(?:rss|feed|RDF)[\s>]", re.DOTALL)
 
 
 async def poll(address: str, cursor: Mapping[str, str], zone: str, web: Web) -> Polled:

@@ -10,16 +10,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
 from time import monotonic
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from bot.chat import Problem
 
 SECONDS, IDLE_SECONDS = 20, 60
-T = TypeVar("T")
 _threads, _mine = ThreadPoolExecutor(2), threading.local()  # Each thread talks to its own child.
 
 
-async def isolated(parse: Callable[..., T], *arguments: object) -> T:
+async def isolated[T](parse: Callable[..., T], *arguments: object) -> T:
     job = (SECONDS, parse, arguments)
     result, key, values = await asyncio.get_running_loop().run_in_executor(_threads, _ask, job)
     if key:
@@ -33,7 +32,7 @@ def _ask(job: object) -> Any:
         pickle.dump(job, child.stdin)
         child.stdin.flush()
         return pickle.load(child.stdout)
-    except (OSError, EOFError, pickle.UnpicklingError):
+    except OSError, EOFError, pickle.UnpicklingError:
         _mine.fresh_until = 0
         return None, "outside.unreadable", {}
 

@@ -20,7 +20,7 @@ POLL_SECONDS = 25
 FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 30.0
 
-Background = Callable[[Coroutine[Any, Any, object]], None]
+type Background = Callable[[Coroutine[Any, Any, object]], None]
 
 
 class Receiver:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import batched
 
 from telegram import (
     InlineKeyboardButton,
@@ -165,4 +166,4 @@ def _keyboard(buttons: tuple[Button, ...]) -> InlineKeyboardMarkup | None:
     widest = max((len(button.label) + len(button.label.encode())) // 2 for button in buttons)
     across = min(4, max(1, ROW_WIDTH // (widest + 1)))
     keys = [InlineKeyboardButton(button.label, callback_data=button.data) for button in buttons]
-    return InlineKeyboardMarkup([keys[n : n + across] for n in range(0, len(keys), across)])
+    return InlineKeyboardMarkup(list(batched(keys, across, strict=False)))

@@ -83,7 +83,7 @@ async def _locate(visit: Visit) -> tuple[Space, str, Path]:
     path = visit.core.repository.root.resolve() / found[0]
     try:
         path.resolve().relative_to(path)
-    except (ValueError, OSError, RuntimeError):
+    except ValueError, OSError, RuntimeError:
         raise web.HTTPNotFound from None
     return space, found[2], path
 

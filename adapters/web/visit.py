@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.resources import files
-from typing import Generic, TypeVar
 from urllib.parse import urlencode
 
 from aiohttp import web
@@ -25,7 +24,6 @@ from knowledge.history import GitError
 from knowledge.notes import LINK
 from knowledge.spaces import Space
 
-T = TypeVar("T")
 # Enough for Heedful's own messages. It makes no link or picture, and passes no HTML.
 _MARKDOWN = MarkdownIt("zero", {"breaks": True}).enable(
     ["backticks", "emphasis", "escape", "list", "newline"]
@@ -77,7 +75,7 @@ class Desk:
 DESK = web.AppKey("desk", Desk)
 
 
-class Page(Generic[T]):
+class Page[T]:
     """A slice of a long list. A number that is out of range gives the nearest page."""
 
     def __init__(self, items: Sequence[T], number: int, size: int = 50) -> None:

@@ -24,7 +24,7 @@ from bot.review import cards, decisions
 from bot.review.digest import URGENCY, spaces_to_review
 from bot.scene import Scene
 
-Handler = Callable[[Scene, str], Awaitable[None]]
+type Handler = Callable[[Scene, str], Awaitable[None]]
 _COMMAND = re.compile(r"[/／]([A-Za-z]+)(?:\s+|$|(?=[^\x00-\x7f]))(.*)", re.DOTALL)
 LEADING = 5  # The commands that /help starts with.
 

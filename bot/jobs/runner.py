@@ -14,7 +14,7 @@ from bot.inbox import Inbox
 from bot.jobs import briefing, compiling, keeping, polling, sweeping, syncing, weekly
 from bot.memory import reminders
 
-Job = Callable[[Core], Awaitable[None]]
+type Job = Callable[[Core], Awaitable[None]]
 JOBS: tuple[Job, ...] = (
     sweeping.run,
     compiling.run,

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from itertools import batched
 from pathlib import Path
 
 from bot.learning.detector import detect
@@ -56,8 +57,8 @@ async def carry_out(scene: Scene, plan: Plan) -> None:
     if plan.ids:
         mark = f"imported:{scene.space}"
         core.db.set_mark(mark, {**core.db.mark(mark, {}), id: sorted(plan.ids)})
-    for start in range(0, len(plan.messages), _BATCH):
-        events = [_event(scene, said) for said in plan.messages[start : start + _BATCH]]
+    for batch in batched(plan.messages, _BATCH, strict=False):
+        events = [_event(scene, said) for said in batch]
         with core.db.transaction():
             core.index.add([recall.event_row(e) for e in events if core.db.events.add(e)])
         await asyncio.sleep(0.02)

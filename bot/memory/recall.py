@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime, time
+from itertools import batched
 from pathlib import Path
 
 from bot import replies
@@ -125,11 +126,10 @@ async def follow_notes(core: Core, name: str) -> None:
     passages = await asyncio.to_thread(_passages_by_id, core, name)
     indexed = {row.id: row for row in core.index.rows_under(f"note:{name}:")}
     changed = [id for id in indexed | passages if indexed.get(id) != passages.get(id)]
-    for start in range(0, len(changed), _BATCH):
+    for batch in batched(changed, _BATCH, strict=False):
         with core.db.transaction():
             if core.db.mark(mark, "") != before:  # Another has overtaken this, with newer notes.
                 return
-            batch = changed[start : start + _BATCH]
             core.index.remove(id for id in batch if id not in passages)
             core.index.add(passages[id] for id in batch if id in passages)
         await give_way()

@@ -1,7 +1,6 @@
 """A backup is unpacked and made ready beside the home's data, and only then takes its place."""
 
 import gzip
-import os
 import shutil
 import sqlite3
 import tarfile
@@ -52,15 +51,12 @@ def unpack(archive: Path, folder: Path) -> backup.Manifest:
             manifest = msgspec.json.decode(_manifest(tar), type=backup.Manifest)
             if manifest.format != backup.FORMAT:
                 raise FormatError(archive)
-            for member in _checked(tar, shutil.disk_usage(folder).free):
-                # Owners and modes stay behind. The time dates what was typed by hand.
-                tar.extract(member, folder, set_attrs=False)
-                os.utime(folder / member.name, (member.mtime, member.mtime))
+            tar.extractall(folder, _checked(tar, shutil.disk_usage(folder).free), filter="data")
             stream.read(2**20)  # The checksum comes last.
         if missing := _REQUIRED - {path.name for path in folder.iterdir()}:
             raise KeyError(missing)
         snapshots.load(folder, manifest.branch or "main")
-    except (gzip.BadGzipFile, tarfile.TarError, zlib.error, EOFError, KeyError, ValueError):
+    except gzip.BadGzipFile, tarfile.TarError, zlib.error, EOFError, KeyError, ValueError:
         raise Problem("transfer.not_backup", path=archive) from None
     except GitError as error:
         raise Problem("transfer.no_history", path=archive, detail=error) from None

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import batched
 from math import sqrt
 from statistics import median
 from typing import Literal
@@ -57,10 +58,10 @@ class Comparison(Struct):
 async def record(scene: Scene, reported: Sequence[Result]) -> int:
     """The rows of an export. Returns how many were tied to a draft."""
     drafts, tied = Drafts(scene), 0
-    for start in range(0, len(reported), _BATCH):
+    for batch in batched(reported, _BATCH, strict=False):
         with scene.core.db.transaction():
             rows = []
-            for result in reported[start : start + _BATCH]:
+            for result in batch:
                 draft = drafts.named(result)
                 rows.append(recall.event_row(store(scene, result, draft)))
                 tied += bool(draft)

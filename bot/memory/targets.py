@@ -29,7 +29,7 @@ class Target:
     id: str = ""  # When an entry was picked by its id.
 
     @classmethod
-    def of(cls, words: str, space: Space) -> "Target":
+    def of(cls, words: str, space: Space) -> Target:
         picked = space.find(words.strip().lower())
         target = cls(naming(heading(picked) if picked else words), id=picked.id if picked else "")
         if not target.named:

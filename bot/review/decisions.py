@@ -28,7 +28,7 @@ RULE_KINDS = (
 )
 _DECIDED = "decided-"
 _MEMBERS_OWN = ("save", "proposed")  # A member may decide these for a rule that governs only them.
-Reader = Callable[[str], Space]
+type Reader = Callable[[str], Space]
 
 
 def reader(core: Core) -> Reader:

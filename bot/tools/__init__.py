@@ -34,7 +34,7 @@ def web_search(scene: Scene) -> list[dict[str, Any]]:
     return [_WEB_SEARCH] if is_on else []
 
 
-def found_on_the_web(message: "Message") -> list[dict[str, Any]]:
+def found_on_the_web(message: Message) -> list[dict[str, Any]]:
     results = (b["content"] for b in message.blocks if b["type"] == "web_search_tool_result")
     return [hit for hits in results if isinstance(hits, list) for hit in hits]
 
@@ -51,7 +51,7 @@ class Toolbox:
         """Code has told the person something, so an empty reply is no failure."""
         return bool(self._ask.backed) or len(self._scene.said) > self._said
 
-    async def run(self, message: "Message") -> list[dict[str, Any]]:
+    async def run(self, message: Message) -> list[dict[str, Any]]:
         if hits := found_on_the_web(message):
             self._ask.outside = True
             self._ask.addresses |= {hit["url"] for hit in hits}

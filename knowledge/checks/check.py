@@ -67,7 +67,7 @@ class Check(msgspec.Struct, frozen=True):
             return terms.has_stand_in(str(self.value))
         return KINDS[self.name].streams
 
-    def conflicts_with(self, other: "Check") -> bool:
+    def conflicts_with(self, other: Check) -> bool:
         """Both cannot be wanted at once, or they set the same limit differently."""
         shared = any(self.covers(part) and other.covers(part) for part in PARTS)
         return shared and (_excludes(self, other) or _excludes(other, self))

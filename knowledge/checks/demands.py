@@ -22,7 +22,7 @@ from knowledge.checks.wording import (
     name_of,
 )
 
-Meaning = Callable[[re.Match[str], list[str]], list[Check]]
+type Meaning = Callable[[re.Match[str], list[str]], list[Check]]
 
 # What stands inside a demand, as in "start every post with", is handed back to its clause.
 _GAP = rf"(?P<gap>(?: (?:a|an|the|your|my|all|any|every|each|it|them|yourself|{any_of(TARGETS)})){{0,4}})"

@@ -32,13 +32,13 @@ def without_emoji(words: str) -> str:
 
 def without_bold(words: str) -> str:
     # 2**3 is arithmetic and __init__ is a name.
-    starred = rx(r"(?<![0-9*])\*\*(?=[^\s*]|\*[^\s*])((?>(?:[^*\n]|\*(?!\*))+)\*?)\*\*")
+    starred = rx(r"(?<![0-9*])\*\*(?=[^\s*]|\*[^\s*])((?:[^*\n]|\*(?!\*))++\*?)\*\*")
     underscored = rx(r"(?<!\w)__(?![a-z]+__)([^_\s][^_\n]*+)__(?!\w)")
     return underscored.sub(r"\1", starred.sub(r"\1", words))
 
 
 def without_headings(words: str) -> str:
-    return rx(f"{HEADING}(?>(?:#{{1,6}}[ \t]++)*)|(?<=\\S)\n={{3,}}$").sub("", words)
+    return rx(f"{HEADING}(?:#{{1,6}}[ \t]++)*+|(?<=\\S)\n={{3,}}$").sub("", words)
 
 
 def full_width(words: str) -> str:
@@ -77,5 +77,5 @@ def _emoji() -> re.Pattern[str]:
     # A range matches far faster than a list, and takes in emoji newer than the library.
     astral = "\U0001f004\U0001f0cf\U0001f170-\U0001f251\U0001f300-\U0001f6ff\U0001f7e0-\U0001f7ff"
     one = f"[{basic}{astral}\U0001f90c-\U0001faff]|[{_SIGNS}]\ufe0f"
-    joined = "(?>(?:\u200d[♀♂↔↕]?|[\ufe0e\ufe0f\U000e0020-\U000e007f])*)"
-    return re.compile(f"(?<! )(?P<indent> *+)(?>(?:(?:{one}){joined} *+)+)")
+    joined = "(?:\u200d[♀♂↔↕]?|[\ufe0e\ufe0f\U000e0020-\U000e007f])*+"
+    return re.compile(f"(?<! )(?P<indent> *+)(?:(?:{one}){joined} *+)++")

@@ -18,7 +18,7 @@ _SENTENCE_END = rf"[。！？\n]|[!?](?![A-Za-z0-9=])|\.(?=[{HAN}]|[\"”)*]{{0,
 
 def words(text: str) -> int:
     """Each Chinese character is a word, as in a word processor's count."""
-    word = rf"[{HAN}{KANA}]|{_LETTER}++(?>(?:(?:['’.-]|,(?=\d)){_LETTER}++)*)"
+    word = rf"[{HAN}{KANA}]|{_LETTER}++(?:(?:['’.-]|,(?=\d)){_LETTER}++)*+"
     return len(rx(word).findall(rx(_MARKUP).sub("", readable(text))))
 
 

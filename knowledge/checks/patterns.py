@@ -1,7 +1,4 @@
-"""Regular expressions that are compiled on first use, to keep start-up quick.
-
-Write `(?>(?:…)+)` where a group must not give back. Python before 3.11.5 misreads `++` after one.
-"""
+"""Regular expressions that are compiled on first use, to keep start-up quick."""
 
 import re
 from functools import lru_cache

@@ -14,8 +14,8 @@ _FENCE = (
 )
 # A link's last punctuation belongs to the sentence. Chinese is part of one only after a slash.
 _URL = (
-    r"(?:https?://|www\.)(?>(?:[A-Za-z0-9_/%#@=&+$-]|(?<=[/=_#-])\w++|\([\w%-]*+\)"
-    r"|[.,:;!?~*']{1,3}(?=[A-Za-z0-9_/%#(=&-]))+)"
+    r"(?:https?://|www\.)(?:[A-Za-z0-9_/%#@=&+$-]|(?<=[/=_#-])\w++|\([\w%-]*+\)"
+    r"|[.,:;!?~*']{1,3}(?=[A-Za-z0-9_/%#(=&-]))++"
 )
 _SPANS = (
     _FENCE,

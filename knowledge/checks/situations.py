@@ -13,7 +13,7 @@ _CHAR = r"(?:[^,.;:!?\n()]|[.:,](?=\d))"
 _START = r"(?:^|(?<=[,.;:!?\n])|(?<=[以之今]后)|(?<=from now on ))"
 # With no comma, a condition that comes first runs up to where the instruction starts.
 _ORDER = r"(?<!\bi)(?<!\bwe)(?<!\byou)(?<!\bto) (?:please|then|always|never|don'?t|do not|use|keep|reply|answer|respond|avoid|no)\b|就|请|不要|别|一律|都要|否则|不然|才"
-_BODY = rf"((?>(?:(?!{_ORDER}| unless\b| except\b|除非){_CHAR})+))"
+_BODY = rf"((?:(?!{_ORDER}| unless\b| except\b|除非){_CHAR})++)"
 _PEOPLE = r"(?:(?:my|our|the|a) )?(?:clients?|customers?|boss|manager|colleagues|coworkers|students|investors)\b"
 _SITES = r"\b(?:slack|telegram|line|linkedin|instagram|ig|facebook|fb|twitter|threads|xiaohongshu)\b|小红书|脸书|微博|公众号"
 # In each alternative, the one group is the condition.

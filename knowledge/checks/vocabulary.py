@@ -51,7 +51,7 @@ def _is_json(text: str, _: None) -> bool:
         body = rx(r"\A(?i:json)").sub("", body[3:-3])
     try:
         msgspec.json.decode(body, type=msgspec.Raw)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     return True
 

@@ -17,7 +17,7 @@ _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000:
 # A quotation, or a word that is named without quotation marks. The one group is the term.
 _QUOTATION = either(r"""
     "([^"\n]+)"|“([^“”\n]+)”|「([^「」\n]+)」|『([^『』\n]+)』|`([^`\n]+)`
-    (?<![a-z0-9])['‘]((?>(?:[^'\n]|'(?=[a-z]))+))'
+    (?<![a-z0-9])['‘]((?:[^'\n]|'(?=[a-z]))++)'
     (?<=the word )([a-z][a-z-]+)\b(?! (?:count|limit))(?<!count)(?<!limit)
     (?:(?<=n't say )|(?<=not say )|(?<=never say )|(?<=stop saying ))(?!that|this|more|much|what|\w*thing|stuff|again)([a-z]{3,}[a-rt-z])(?=[.!]|$| again| any ?more)
     (?<=[说用写])([^\s,;"“「『说用写]{1,8})(?= ?这[两三四几]?个[词字])

@@ -65,7 +65,7 @@ def read_export(finds: Finds, lines: list[str]) -> None:
     for fields in rules:
         try:
             finds.rule(**_with_comment(fields), whole=True)
-        except (ValueError, Unreadable, RecursionError):
+        except ValueError, Unreadable, RecursionError:
             finds.skip("damaged_rule", fields["text"])
 
 

@@ -97,5 +97,5 @@ def _explained() -> Iterator[None]:
         yield
     except OSError as error:
         raise Unreadable("system", error.strerror or error) from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError):
+    except zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError:
         raise Unreadable("zip") from None

@@ -33,7 +33,7 @@ _SCHEMA = """
 
 
 class Index:
-    def __init__(self, db: "Database") -> None:
+    def __init__(self, db: Database) -> None:
         self._db = db
         self._run("PRAGMA secure_delete = ON")  # Or forgotten text would linger in free pages.
         if not self._is_whole():

@@ -24,7 +24,7 @@ _TIME_WORDS = frozenset(
     )
 )
 
-Weights = Mapping[str, float]
+type Weights = Mapping[str, float]
 
 
 class Scorer:

@@ -182,7 +182,7 @@ def test_an_unreadable_file_is_named_and_never_overwritten(owner, file, content,
 def test_a_file_name_that_is_not_utf8_is_reported(owner):
     try:
         owner.save(os.fsdecode(b"notes/\xb0O.md"), "x")
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         pytest.skip("this file system has UTF-8 names only")
     owner.settle()
     assert [(f.path, f.cause) for f in owner.space.faults] == [

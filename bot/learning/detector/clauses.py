@@ -32,7 +32,7 @@ FILLER = Phrases(r"""
     (?:thanks?(?: you)?(?: again)?|thx|cheers|actually|seriously|by the way|one more thing|heedful|kindly)\b
     请你?|麻烦你?|拜托你?|谢谢你?|谢啦|感谢|多谢|好的|好吧|嗯+|呃|唉|哎|欸|喂|对了|还有|另外|那就|不好意思
 """)
-LEAD = Phrases(rf"(?>(?:{FILLER}|[ ,.!?。~:;…*-])*)")
+LEAD = Phrases(rf"(?:{FILLER}|[ ,.!?。~:;…*-])*+")
 PARTICLES = (
     r"(?:[ 吧啦了喔哦啊呀嘛耶欸哈呢]|please|pls|thanks|好吗|好不好|可以吗|行吗|谢谢|拜托|麻烦了?)*"
 )
@@ -46,7 +46,7 @@ class Clause(msgspec.Struct, frozen=True):
     introduces: bool = False  # ends in a colon
 
 
-Sentence = list[Clause]
+type Sentence = list[Clause]
 
 
 def own_words(message: str) -> str:
