@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from bot.db import as_json
@@ -35,7 +35,11 @@ class Context:
     stamp: str
 
     def relevant(self, words: str) -> list[Rule]:
-        return [self.rules[n] for n in most_relevant(words, tuple(r.worded for r in self.rules))]
+        return [self.rules[n] for n in most_relevant(words, self._wordings)]
+
+    @cached_property
+    def _wordings(self) -> tuple[str, ...]:
+        return tuple(rule.worded for rule in self.rules)
 
 
 def context_of(
