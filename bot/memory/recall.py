@@ -144,7 +144,8 @@ def _refill_some(core: Core) -> None:
     if not start:
         db.run("DELETE FROM marks WHERE id GLOB 'indexed:*'")
     names = {person.id: person.name for person in db.people.where()}
-    among, end = "id >= ? AND id < ?", start + _BATCH
+    step = _BATCH if core.platforms else 10 * _BATCH  # A command has no reply to give way to.
+    among, end = "id >= ? AND id < ?", start + step
     turns = db.turns.where(f"{among} AND event", start, end)
     rows = [row for turn in turns for row in turn_rows(turn, names.get(turn.person, ""))]
     core.index.add([*rows, *map(event_row, db.events.where(f"{among} AND {LOGGED}", start, end))])
