@@ -36,7 +36,7 @@ class Inbox:
             with self._db.transaction(durable=True):
                 fresh = list(filter(None, map(self._store, events)))
         except sqlite3.Error as error:
-            self._report(error)
+            self.report_storage(error)
             raise
         self._arrival.set()
         for event in fresh:
@@ -138,7 +138,7 @@ class Inbox:
                     await self._core.outbox.flush(chat, event)
             self._storage_fault = ""
         except sqlite3.Error as error:  # A full disk, say. `resume` comes back to it.
-            self._report(error)
+            self.report_storage(error)
         finally:
             del self._workers[chat]
 
@@ -146,7 +146,8 @@ class Inbox:
         """Last attempts take turns, so a message that kills the process sinks no other."""
         return self._last_attempt if event.attempts == MAX_ATTEMPTS - 1 else nullcontext()
 
-    def _report(self, error: sqlite3.Error) -> None:
+    def report_storage(self, error: sqlite3.Error) -> None:
+        """Once, however many messages and jobs run into it."""
         if str(error) != self._storage_fault:
             log.error("state.db cannot be written, so messages wait: %s", error)
         self._storage_fault = str(error)

@@ -68,7 +68,7 @@ class Runner:
                 self._run_jobs(start=with_jobs)
             self._inbox.resume()
         except sqlite3.Error as error:
-            log.error("state.db cannot be written: %s", error)
+            self._inbox.report_storage(error)
 
     def _run_jobs(self, *, start: bool) -> None:
         """A local model answers one call at a time, and a reply goes first."""
@@ -93,5 +93,7 @@ class Runner:
     async def _guarded(self, job: Job) -> None:
         try:
             await job(self._core)
+        except sqlite3.OperationalError as error:  # A full disk, say. A later tick comes back.
+            self._inbox.report_storage(error)
         except Exception:
             log.exception("The job %s failed.", job.__module__)

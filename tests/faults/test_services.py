@@ -184,3 +184,16 @@ async def test_hand_edits_race_two_chats_and_all_survive(tmp_path, clock):
         await home.owner.says("Hello")
         assert [home.read("people/owner/me.md").count(word) for word in words] == [1] * 30
         assert not home.git("status", "--porcelain")
+
+
+async def test_jobs_report_storage_that_fails_once_and_carry_on(home, caplog):
+    await home.owner.says("Hello")
+    home.core.db.run("PRAGMA query_only = ON")
+    await home.later(days=1)
+    await home.later(days=1)
+    [record] = [record for record in caplog.records if record.levelname == "ERROR"]
+    assert "cannot be written" in record.message and not record.exc_info
+
+    home.core.db.run("PRAGMA query_only = OFF")
+    await home.later(days=1)
+    assert not home.core.db.turns.where("event AND NOT swept")
