@@ -19,6 +19,7 @@ from knowledge.secrets import redact
 
 BY_HAND = "Edited by hand"
 _BESIDE = ("knowledge.*", "state.db*", ".env", "config.toml", "mcp.json", "before-restore-*")
+_LOCKS = ("*.lock", "refs/heads/*.lock", "objects/*.lock")  # The last would stop all repacking.
 _SPACES = ("shared", "people/*", "chats/*")
 _IGNORED = (*(f"/{s}/{file}" for s in _SPACES for file in ("LEARNED.md", "INDEX.md")), ".*.tmp")
 
@@ -147,7 +148,7 @@ class History:
         """The last writer was killed. Unless its git is still finishing, its locks are dead."""
         folder = self.root / ".git"
         for _ in range(20):
-            if not (locks := [*folder.glob("*.lock"), *folder.glob("refs/heads/*.lock")]):
+            if not (locks := [lock for pattern in _LOCKS for lock in folder.glob(pattern)]):
                 return
             time.sleep(0.05)
         for lock in locks:

@@ -86,8 +86,10 @@ def test_a_killed_commit_of_hand_edits_and_its_dead_lock_are_cleared_up(owner):
     script = DIE_BEFORE.format(step="'commit'") + "repository.settle([space], date.min)"
     assert start(owner, script).wait() == 9
     (owner.root / ".git/index.lock").touch()
+    (owner.root / ".git/objects/maintenance.lock").touch()
     owner.settle()
     assert owner.git("log", "-1", "--format=%an: %s") == f"{BY_HAND}: Edit people/owner/me.md"
+    assert not list(owner.root.glob(".git/**/*.lock"))
 
 
 def test_an_old_change_is_not_applied_again_after_its_undo(owner):
