@@ -147,9 +147,11 @@ class Inbox:
         return self._last_attempt if event.attempts == MAX_ATTEMPTS - 1 else nullcontext()
 
     def report_storage(self, error: sqlite3.Error) -> None:
-        """Once, however many messages and jobs run into it."""
+        """Once, however many messages and jobs run into it. A bug of ours keeps its trace."""
         if str(error) != self._storage_fault:
-            log.error("state.db cannot be written, so messages wait: %s", error)
+            is_bad_sql = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
+            message = "state.db cannot be written, so messages wait: %s"
+            log.error(message, error, exc_info=error if is_bad_sql else None)
         self._storage_fault = str(error)
 
     def _next(self, chat: str) -> Event | None:

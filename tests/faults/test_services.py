@@ -197,3 +197,13 @@ async def test_jobs_report_storage_that_fails_once_and_carry_on(home, caplog):
     home.core.db.run("PRAGMA query_only = OFF")
     await home.later(days=1)
     assert not home.core.db.turns.where("event AND NOT swept")
+
+
+async def test_a_job_that_crashes_on_bad_sql_keeps_its_trace(home, caplog, monkeypatch):
+    async def job(core):
+        core.db.run("SELECT nothing_such FROM events")
+
+    monkeypatch.setattr("bot.jobs.runner.JOBS", (job,))
+    await home.later(minutes=1)
+    [record] = [record for record in caplog.records if record.levelname == "ERROR"]
+    assert "nothing_such" in record.message and record.exc_info
